@@ -1,0 +1,104 @@
+"""Chooses the lesions that a text asks for, and says where text and image disagree."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textseg.chest.anatomy import Mask, islands
+from textseg.chest.places import SIDES, ZONES, Place, other_side
+from textseg.chest.request import Request
+from textseg.chest.sight import Sight
+from textseg.chest.thresholds import Thresholds
+from textseg.notice import Notice
+from textseg.result import Size
+
+SMALLEST_LESION = 0.001  # of the square
+SMALLEST_UNREPORTED = 0.002
+ZONE_SLACK = 0.3  # of a zone's height; no two readers draw the borders alike
+IN_REACH = 0.1  # the share of a lesion that must lie in the named zones
+
+
+def select(
+    sight: Sight, request: Request, thresholds: Thresholds
+) -> tuple[NDArray[np.float32], list[Notice]]:
+    """Logits for the right lung's mask and the left's, and the warnings."""
+    prompted = bool(request.places)
+    film_floor = thresholds.film_clear if prompted else thresholds.film_abnormal
+    lung_floor = thresholds.lung_clear if prompted else thresholds.lung_abnormal
+    clearly = sight.seen - thresholds.pixel_shown
+    # A lesion is taken whole: it runs on wherever the image clearly shows it.
+    score = np.maximum(sight.guided, clearly) if prompted else (sight.guided + sight.seen) / 2
+
+    reach = sight.lungs.region(request.reach, ZONE_SLACK)
+    chosen = np.zeros_like(reach)
+    for index in _lungs_above(sight, film_floor, lung_floor):
+        for lesion in islands((score > 0) & sight.lungs.territories[index], SMALLEST_LESION):
+            visible = sight.seen[lesion].max() > thresholds.lesion_clear
+            if visible and reach[index][lesion].mean() >= IN_REACH:
+                chosen[index] |= lesion
+    chosen &= sight.lungs.region(request.limit)
+
+    shown = np.zeros_like(chosen)
+    for index in _lungs_above(sight, thresholds.film_abnormal, thresholds.lung_shown):
+        shown[index] = (clearly > 0) & sight.lungs.territories[index]
+    warnings = _not_seen(sight, request, chosen, shown) + _unreported(sight, shown & ~chosen)
+    return np.where(chosen, score, -np.abs(score) - 1e-6), warnings
+
+
+def _lungs_above(sight: Sight, film_floor: float, lung_floor: float) -> list[int]:
+    if sight.film_score is not None and sight.film_score < film_floor:
+        return []
+    scores = sight.lung_scores or (np.inf, np.inf)
+    return [index for index, score in enumerate(scores) if score >= lung_floor]
+
+
+def _not_seen(sight: Sight, request: Request, chosen: Mask, shown: Mask) -> list[Notice]:
+    warnings = []
+    if request.places and not request.named_sides and not chosen.any():
+        message = "The text reports an opacity, but none is seen where it says. Nothing is marked."
+        warnings.append(Notice("not_seen", message))
+    for side in request.named_sides:
+        index, other = SIDES.index(side), other_side(side)
+        if chosen[index].any():
+            missed = [
+                zone for zone in ZONES if _is_missed(sight, request, chosen, Place(side, zone))
+            ]
+            if missed:
+                message = f"No opacity is seen in the {_where(side, missed)}, which the text names."
+                warnings.append(Notice("not_seen", message))
+            continue
+        message = f"No opacity is seen where the text places one in the {side} lung."
+        warnings.append(Notice("not_seen", message))
+        if other not in request.named_sides and shown[1 - index].any() and not shown[index].any():
+            message = (
+                f"The text says {side}, but the image shows an opacity in the patient's {other} "
+                f"lung and none there. Check the side in the report and the film's side marker."
+            )
+            warnings.append(Notice("side_mismatch", message))
+    return warnings
+
+
+def _is_missed(sight: Sight, request: Request, chosen: Mask, place: Place) -> bool:
+    if place not in request.places or place not in request.limit:
+        return False
+    # A lobe's name covers the next zone too, so allow a good half of it.
+    return not (chosen & sight.lungs.region([place], slack=2 * ZONE_SLACK)).any()
+
+
+def _unreported(sight: Sight, left_out: Mask) -> list[Notice]:
+    warnings = []
+    for index, side in enumerate(SIDES):
+        if lesions := islands(left_out[index], SMALLEST_UNREPORTED):
+            mask = np.any(lesions, axis=0)
+            where = _where(side, sight.lungs.zones_of(index, mask))
+            size = Size.of(sight.film_pixels(mask), sight.study)
+            message = (
+                f"The image shows an opacity in the {where} ({size}) that the mask leaves out."
+            )
+            warnings.append(Notice("unreported", message))
+    return warnings
+
+
+def _where(side: str, zones: list[str]) -> str:
+    if len(zones) == len(ZONES):
+        return f"{side} lung"
+    return f"{side} {' and '.join(zones)} zone{'s' if len(zones) > 1 else ''}"

@@ -1,0 +1,123 @@
+"""Runs the network on a film, turning or reframing it until the lungs are in plain view."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from textseg.chest.anatomy import Lungs
+from textseg.chest.framing import Frame, content_frame, standardise, stretch
+from textseg.errors import InputError
+from textseg.folder import ModelConfig
+from textseg.networks.ariadne import AriadneNet
+from textseg.notice import Notice
+from textseg.study import Pose, Study
+
+# The network's mean confidence within its outlines, as a logit, for them to count as lungs.
+LUNG_CONFIDENCE = 3.0
+SMALL_LUNGS = 0.42  # of the square's width: a closer look is worth a second pass
+USUAL_LUNGS = 0.68
+
+
+@dataclass(frozen=True)
+class Sight:
+    """The network's view of a film. Maps are logits on its square."""
+
+    study: Study
+    pose: Pose
+    frame: Frame
+    guided: NDArray[np.float32]  # what the prompt asks for
+    seen: NDArray[np.float32]  # any opacity, judged without the text
+    lungs: Lungs
+    lung_scores: tuple[float, float] | None  # whether each lung holds an opacity
+    film_score: float | None  # whether the film does; None if never taught normal films
+    confidence: float = np.inf
+
+    @property
+    def warnings(self) -> tuple[Notice, ...]:
+        if not self.pose.quarter_turns:
+            return ()
+        message = (
+            f"The image was stored turned by {90 * self.pose.quarter_turns} degrees. "
+            "Check left and right against its side marker."
+        )
+        return (Notice("image_rotated", message),)
+
+    def paint(self, scores: NDArray[np.float32]) -> NDArray[np.uint8]:
+        """A label map like `study.pixels`, from one map of logits for each label."""
+        labels = np.zeros(self.study.pixels.shape, np.uint8)
+        window = self.pose.turn(labels)[self.frame]
+        shrinking = min(window.shape) < scores.shape[1]
+        method = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
+        for label, score in enumerate(scores, start=1):
+            if score.max() > 0:
+                window[cv2.resize(score, window.shape[::-1], interpolation=method) > 0] = label
+        return labels
+
+    def film_pixels(self, mask: NDArray[np.bool_]) -> int:
+        """How many of the film's pixels a mask on the square covers."""
+        return round(mask.mean() * self.pose.turn(self.study.pixels)[self.frame].size)
+
+
+def look(network: AriadneNet, config: ModelConfig, study: Study, prompt: str) -> Sight:
+    turns = (0, 2) if study.from_array else (0, 1, 2, 3)
+    for pose in (Pose(turn, inverted) for turn in turns for inverted in (False, True)):
+        pixels = pose.turn(study.pixels)
+        sight = _glance(network, config, study, prompt, pose, content_frame(pixels))
+        if sight and (closer := _closer_frame(sight)):
+            sight = _glance(network, config, study, prompt, pose, closer)
+        if sight and sight.confidence >= LUNG_CONFIDENCE:
+            return sight
+    raise InputError(
+        f"No lungs were found in {study.path.name}. Give an upright PA or AP chest radiograph."
+    )
+
+
+def _glance(
+    network: AriadneNet, config: ModelConfig, study: Study, prompt: str, pose: Pose, frame: Frame
+) -> Sight | None:
+    size = config.architecture.image_size
+    square = stretch(frame.shrink(pose.turn(study.pixels), size))
+    if not square.any():
+        return None
+    image = torch.from_numpy(standardise(1 - square if pose.inverted else square))[None, None]
+    with torch.inference_mode():
+        logits = network(image, *network.text.tokenize([prompt]))
+
+    def enlarge(logit: torch.Tensor) -> NDArray:
+        return cv2.resize(logit.numpy(), (size, size), interpolation=cv2.INTER_LINEAR)
+
+    guided = enlarge(logits.guided[0, 0])
+    sight = Sight(study, pose, frame, guided, guided, Lungs.halves(size), None, None)
+    if logits.maps is None:
+        return sight
+    maps = np.stack([enlarge(logit) for logit in logits.maps[0]])
+    right, left, film = logits.presence[0].tolist()
+    film_score = film if config.knows_normal else None
+    sight = replace(sight, seen=maps[2], lung_scores=(right, left), film_score=film_score)
+    if not config.knows_lungs:
+        return sight
+    lungs = Lungs.from_logits(maps[:2], maps[2] > 0)
+    if lungs is None:
+        return None
+    either = maps[:2].max(axis=0)
+    return replace(sight, lungs=lungs, confidence=float(either[either > 0].mean()))
+
+
+def _closer_frame(sight: Sight) -> Frame | None:
+    """The usual framing around lungs that are lost in a wide field."""
+    both = sight.lungs.masks.any(axis=0)
+    extents = [np.flatnonzero(both.any(axis=axis))[[0, -1]] / len(both) for axis in (1, 0)]
+    if min(np.ptp(extents[0]) * 1.4, np.ptp(extents[1])) >= SMALL_LUNGS:
+        return None
+
+    def around(old: slice, extent: NDArray, share: float, lead: float) -> slice:
+        spare = np.ptp(extent) * (1 / share - 1)
+        ends = np.clip(extent + spare * np.array([-lead, 1 - lead]), 0, 1)
+        return slice(*(old.start + np.rint(ends * (old.stop - old.start)).astype(int)).tolist())
+
+    # Films show more below the lungs than above them.
+    rows = around(sight.frame.rows, extents[0], USUAL_LUNGS - 0.1, lead=0.3)
+    return Frame(rows, around(sight.frame.columns, extents[1], USUAL_LUNGS, lead=0.5))

@@ -1,0 +1,1 @@
+"""The PyTorch networks. They know tensors, and nothing of files or reports."""

@@ -1,0 +1,8 @@
+"""Warnings that travel with a result."""
+
+from typing import NamedTuple
+
+
+class Notice(NamedTuple):
+    code: str
+    message: str

@@ -1,0 +1,1 @@
+"""Reads what a report asserts, in stages: sentences, terms, phrases, certainty, places."""

@@ -1,0 +1,40 @@
+"""What a text asserts."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class Location(NamedTuple):
+    side: str | None = None  # the patient's left, right, bilateral, or not stated
+    regions: tuple[str, ...] = ()
+    reach: tuple[str, ...] = ()  # every region that the named ones overlap
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    status: str  # present, uncertain or absent
+    location: Location
+    span: tuple[int, int]  # the characters that say so
+    section: str = "findings"
+    spared: tuple[Location, ...] = ()  # "except the apex"
+    only: bool = False  # the location is a limit, not just a pointer
+    widespread: bool = False
+    outright: bool = False  # "is clear" denies every form, unlike "no consolidation"
+
+    @property
+    def side(self) -> str | None:
+        return self.location.side
+
+    @property
+    def regions(self) -> tuple[str, ...]:
+        return self.location.regions
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "status": self.status,
+            "side": self.side,
+            "regions": list(self.regions),
+            "span": list(self.span),
+        }
