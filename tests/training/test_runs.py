@@ -1,0 +1,122 @@
+"""`textseg train` and `textseg evaluate`, end to end."""
+
+import csv
+import json
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+import textseg
+from textseg_app.cli import main
+from textseg_training.fit import build_network
+from textseg_training.preset import load_preset
+
+
+@pytest.fixture
+def small(tiny_bert):
+    return [
+        f"text.encoder={tiny_bert}",
+        "pretrained=false",
+        "network.image_size=64",
+        "loss_size=32",
+    ]
+
+
+def train_command(manifest, out, settings, preset="compact"):
+    changes = [word for setting in settings for word in ("--set", setting)]
+    return ["train", str(manifest), "-o", str(out), "-p", preset, *changes]
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_training_survives_a_kill_and_learns(manifest, small, film_png, reference, tmp_path):
+    command = train_command(manifest, tmp_path, [*small, "epochs=24", "batch_size=3"])
+    process = subprocess.Popen([sys.executable, "-m", "textseg_app", *command])
+    while not (tmp_path / "last.ckpt").exists() and process.poll() is None:
+        time.sleep(0.05)
+    process.kill()
+    process.wait()
+    before = rows(tmp_path / "curves.csv")
+    assert 0 < len(before) < 24
+    saved = (tmp_path / "last.ckpt").read_bytes()
+
+    assert main([*command, "--set", "epochs=25"]) == 2
+    assert (tmp_path / "last.ckpt").read_bytes() == saved
+    assert main(command) == 0
+    after = rows(tmp_path / "curves.csv")
+    assert [int(row["epoch"]) for row in after] == list(range(1, 25))
+    assert after[0] == before[0]
+    assert float(after[-1]["val_loss"]) < 0.7 * float(after[0]["val_loss"])
+
+    result = textseg.load(tmp_path / "model").segment(film_png, "Right lung opacity.")
+    assert [(s.label, s.share_of_lung) for s in result.segments] == [(1, None)]
+    assert (result.mask[reference.mask == 1] == 1).mean() > 0.5
+
+
+def test_the_paper_preset_trains_with_a_frozen_encoder_and_serves(
+    manifest, small, film_png, tmp_path
+):
+    settings = [*small, "epochs=1", "freeze=encoder"]
+    assert main(train_command(manifest, tmp_path, settings, "paper")) == 0
+    model = textseg.load(tmp_path / "model")
+    assert model.segment(film_png, "Left lung opacity").prompt == "Left lung opacity"
+
+    torch.manual_seed(0)
+    start = build_network(load_preset("paper", settings)).half().state_dict()
+    changed = {
+        name.split(".")[0]
+        for name, tensor in model.network.half().state_dict().items()
+        if not torch.equal(tensor, start[name])
+    }
+    assert changed == {"stages", "head"}
+
+
+@pytest.mark.parametrize("stages", [0, 1, 3])
+def test_the_paper_network_hears_text_only_in_guided_stages(stages, small):
+    network = build_network(load_preset("paper", [*small[:2], f"network.guided_stages={stages}"]))
+    guides = [stage.guide for stage in network.stages if stage.guide]
+    shapes = [(*guide.image_positions.shape, len(guide.text_positions)) for guide in guides]
+    assert shapes == [(49, 768, 24), (196, 384, 12), (784, 192, 9)][:stages]
+
+    image = torch.randn(1, 1, 224, 224).expand(2, -1, -1, -1)
+    with torch.no_grad():
+        logits = network.eval()(image, *network.text.tokenize(["left lung", "right upper zone"]))
+    assert logits.guided.shape == (2, 1, 224, 224)
+    assert torch.allclose(*logits.guided, atol=1e-5) == (stages == 0)
+
+
+def test_a_mistyped_setting_is_named(manifest, tmp_path, capsys):
+    assert main(train_command(manifest, tmp_path, ["epoch=3"])) == 2
+    assert "epoch: Extra inputs" in capsys.readouterr().err
+
+
+def test_evaluation(model, film, film_png, tmp_path):
+    right = model.segment(film_png, "Right lung opacity.").mask
+    Image.fromarray(right).save(tmp_path / "right.png")
+    Image.fromarray(film).save(tmp_path / "=film.png")
+    Image.fromarray(np.zeros_like(film)).save(tmp_path / "blank.png")
+    (tmp_path / "cases.csv").write_text(
+        "image,mask,text\n=film.png,right.png,Right lung opacity.\n"
+        "=film.png,right.png,Left lung opacity.\nblank.png,right.png,\n"
+    )
+    assert main(["evaluate", str(tmp_path / "cases.csv"), "-o", str(tmp_path)]) == 2
+    assert main(["evaluate", str(tmp_path / "cases.csv"), "-o", str(tmp_path / "out")]) == 0
+
+    table = rows(tmp_path / "out" / "cases.csv")
+    assert [(row["image"], float(row["dice"]), row["warnings"]) for row in table] == [
+        ("'=film.png", 1, "unreported"),
+        ("'=film.png", 0, "unreported"),
+        ("blank.png", 0, "refused"),
+    ]
+    summary = json.loads((tmp_path / "out" / "summary.json").read_text())
+    assert summary["scores"]["per_image_dice"]["value"] == pytest.approx(1 / 3)
+    assert summary["refused"] == 1
+    assert np.asarray(Image.open(tmp_path / "out" / "sheet.png")).std() > 20

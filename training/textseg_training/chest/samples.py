@@ -1,0 +1,101 @@
+"""The samples that the network trains on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.utils.data import Dataset
+
+from textseg.chest.framing import standardise
+from textseg.chest.places import SIDES, Place, other_side, write_prompt
+from textseg.networks.text import TextEncoder
+from textseg_training.chest import augment
+from textseg_training.chest.films import Film
+from textseg_training.chest.lessons import Lesson, draw_lesson
+from textseg_training.preset import Preset
+
+UNKNOWN = -1.0  # a target that the loss leaves out
+NOT_A_CHEST_SHARE = 0.035
+
+
+class FilmSamples(Dataset[dict[str, NDArray]]):
+    """Each has an image, its prompt's tokens, and a target for each of the network's outputs."""
+
+    def __init__(
+        self, films: Sequence[Film], text: TextEncoder, preset: Preset, *, train: bool
+    ) -> None:
+        self.films = films
+        self.text = text
+        self.preset = preset
+        self.train = train
+        self.teaches_lungs = any(film.lungs is not None for film in films)
+
+    def __len__(self) -> int:
+        return len(self.films)
+
+    def __getitem__(self, index: int) -> dict[str, NDArray]:
+        # Seeded from PyTorch, which gives each worker a stream of its own.
+        rng = np.random.default_rng(int(torch.randint(2**62, ())))
+        film = self.films[index]
+        lesson = Lesson(film.places)
+        robust = self.train and self.preset.augmentation == "robust"
+        size = len(film.image)
+        matrix = np.eye(2, 3)
+        image: NDArray = film.image.astype(np.float32) / 255
+        if robust:
+            if rng.random() < 0.5:
+                film, image = _mirrored(film), image[:, ::-1]
+            if film.opacity is not None:
+                lesson = draw_lesson(film.places, film.opacity, rng)
+            strength = rng.choice([0.35, 1.0])
+            matrix = augment.random_framing(rng, size, strength)
+            image = augment.other_scanner(augment.warp_image(image, matrix, rng), rng, strength)
+            if self.teaches_lungs and rng.random() < NOT_A_CHEST_SHARE:
+                image = augment.not_a_chest(image, rng)
+                no_lungs = np.zeros((size, size, 2), np.uint8)
+                film = replace(film, opacity=None, lungs=no_lungs, abnormal=None)
+        elif self.train:
+            matrix = augment.paper_framing(rng, size)
+            image = cv2.warpAffine(image, matrix, image.shape, borderMode=cv2.BORDER_REPLICATE)
+
+        prompt = write_prompt(lesson.places) if self.preset.text.distil else film.text
+        ids, attended = self.text.tokenize([prompt])
+        inputs = {
+            "image": standardise(image)[None],
+            "ids": ids[0].numpy(),
+            "attended": attended[0].numpy(),
+        }
+        return inputs | self._targets(film, lesson, matrix)
+
+    def _targets(self, film: Film, lesson: Lesson, matrix: NDArray) -> dict[str, NDArray]:
+        size = self.preset.loss_size
+        guided = np.full((1, size, size), UNKNOWN, np.float32)
+        maps = np.full((3, size, size), UNKNOWN, np.float32)
+        presence = np.full(3, UNKNOWN, np.float32)
+        if film.lungs is not None:
+            maps[:2] = _warp_masks(film.lungs, matrix, size)
+        if film.opacity is not None:
+            opacity = _warp_masks(film.opacity, matrix, size)
+            guided[0] = opacity[[side in lesson.sides for side in SIDES]].sum(axis=0)
+            maps[2] = opacity.sum(axis=0)
+            presence[:2] = opacity.any(axis=(1, 2))
+        if film.abnormal is not None:
+            presence[2] = film.abnormal
+        return {"guided": guided, "maps": maps, "presence": presence}
+
+
+def _warp_masks(masks: NDArray[np.uint8], matrix: NDArray, size: int) -> NDArray[np.float32]:
+    warped = cv2.warpAffine(masks, matrix, masks.shape[:2])
+    small = cv2.resize(warped, (size, size), interpolation=cv2.INTER_AREA)
+    return small.transpose(2, 0, 1).astype(np.float32) / 255
+
+
+def _mirrored(film: Film) -> Film:
+    def mirror(masks: NDArray[np.uint8] | None) -> NDArray[np.uint8] | None:
+        return None if masks is None else np.ascontiguousarray(masks[:, ::-1, ::-1])
+
+    places = frozenset(Place(side and other_side(side), zone) for side, zone in film.places)
+    return replace(film, opacity=mirror(film.opacity), lungs=mirror(film.lungs), places=places)

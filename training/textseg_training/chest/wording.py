@@ -1,0 +1,19 @@
+"""A caption's places as a radiologist would state them."""
+
+from textseg.chest.places import SIDES, ZONES, Place
+from textseg.chest.request import read_request
+
+
+def clinical_sentence(text: str) -> str:
+    """Such as "Opacity in the right lower zone and the left upper and middle zones."."""
+    places = read_request(text).places
+    lungs = []
+    for side in SIDES:
+        zones = [zone for zone in ZONES if Place(side, zone) in places]
+        if Place(side) in places:
+            lungs.append(f"the {side} lung")
+        elif len(zones) == 1:
+            lungs.append(f"the {side} {zones[0]} zone")
+        elif zones:
+            lungs.append(f"the {side} {', '.join(zones[:-1])} and {zones[-1]} zones")
+    return f"Opacity in {' and '.join(lungs)}." if lungs else text

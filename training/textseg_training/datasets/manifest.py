@@ -1,0 +1,64 @@
+"""A user's own table of image, mask and text."""
+
+from pathlib import Path
+
+from textseg.errors import InputError
+from textseg_training.cases import Case, Split
+from textseg_training.datasets.splits import split_of
+from textseg_training.datasets.tables import Row, read_table
+
+_COLUMNS = {
+    "image": ["images", "imagepath", "imagefile"],
+    "mask": ["masks", "maskpath", "maskfile"],
+    "text": ["report", "caption", "prompt", "description"],
+    "lungs": ["lungmask"],
+    "patient": ["patientid"],
+    "split": [],
+}
+_SPLITS: dict[str, Split] = {
+    "train": "train",
+    "training": "train",
+    "val": "val",
+    "valid": "val",
+    "validation": "val",
+    "test": "test",
+    "testing": "test",
+}
+_NO_FINDING = "none"
+
+
+def read_manifest(path: Path) -> list[Case]:
+    cases = []
+    for number, row in read_table(path, _COLUMNS, ["image", "mask"]).items():
+        try:
+            cases.append(_case(row, path.parent))
+        except InputError as error:
+            raise InputError(f"Row {number} of {path.name}: {error}") from error
+    return cases
+
+
+def _case(row: Row, folder: Path) -> Case:
+    def file(column: str) -> Path:
+        if not row.get(column):
+            hint = f", or {_NO_FINDING!r} for a normal film" if column == "mask" else ""
+            raise InputError(f"the {column} is blank. Give a file{hint}.")
+        path = folder / row[column].replace("\\", "/")
+        if not path.is_file():
+            raise InputError(f"the {column} {path} does not exist. Paths start from the table.")
+        return path
+
+    image = file("image")
+    normal = row.get("mask", "").lower() == _NO_FINDING
+    patient = (row.get("patient") or row["image"].replace("\\", "/")).casefold()
+    split = _SPLITS.get(row["split"].lower()) if row.get("split") else split_of(patient)
+    if split is None:
+        raise InputError(f"the split {row['split']!r} is not train, val or test.")
+    return Case(
+        image,
+        patient,
+        split,
+        mask=None if normal else file("mask"),
+        text=row.get("text", ""),
+        lungs=file("lungs") if row.get("lungs") else None,
+        abnormal=False if normal else None,
+    )

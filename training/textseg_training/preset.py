@@ -1,0 +1,74 @@
+"""Training settings, read from a shipped preset or a user's YAML file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from textseg.errors import InputError
+from textseg.networks.ariadne import AriadneConfig
+
+PRESETS = Path(__file__).parent / "presets"
+
+
+class TextPreset(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    encoder: str
+    max_tokens: int = Field(24, ge=2)
+    distil: bool = False  # True: canonical prompts. False: the text word for word.
+
+
+class Preset(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    network: AriadneConfig
+    text: TextPreset
+    pretrained: bool = True
+    freeze: Literal["nothing", "depthwise", "encoder"] = "nothing"
+    augmentation: Literal["paper", "robust"]
+    epochs: int = Field(ge=1)
+    patience: int | None = Field(None, ge=1)
+    batch_size: int = Field(ge=2)
+    learning_rate: float = Field(gt=0)
+    encoder_learning_rate: float = Field(gt=0)
+    weight_decay: float = Field(ge=0)
+    warmup: float = Field(0, ge=0, lt=1)
+    clip_gradients: float | None = Field(None, gt=0)
+    cross_entropy: float = Field(ge=0)
+    loss_size: int = Field(gt=0)
+    precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"] = "auto"
+    seed: int = 0
+
+    @model_validator(mode="after")
+    def _flips_need_canonical_prompts(self) -> "Preset":
+        if self.augmentation == "robust" and not self.text.distil:
+            raise ValueError("robust augmentation rewrites prompts, so it needs text.distil=true")
+        return self
+
+
+def load_preset(name: str, overrides: Sequence[str] = ()) -> Preset:
+    """A preset by name or file, with changes such as `epochs=5` or `network.guided_stages=1`."""
+    shipped = {path.stem: path for path in PRESETS.glob("*.yaml")}
+    path = shipped.get(name, Path(name))
+    if not path.is_file():
+        raise InputError(f"No preset {name!r}. Give {', '.join(sorted(shipped))} or a YAML file.")
+    try:
+        settings = yaml.safe_load(path.read_bytes())
+        for override in overrides:
+            key, equals, value = override.partition("=")
+            if not equals:
+                raise InputError(f"Write the setting {override!r} as NAME=VALUE.")
+            *sections, leaf = key.split(".")
+            section = settings
+            for part in sections:
+                section = section.setdefault(part, {})
+            section[leaf] = yaml.safe_load(value)
+        return Preset.model_validate(settings)
+    except ValidationError as error:
+        faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise InputError(f"The settings are not valid. {faults}.") from error
+    except (yaml.YAMLError, TypeError, AttributeError) as error:
+        raise InputError(f"The settings are not a YAML mapping as expected: {error}") from error

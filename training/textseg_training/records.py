@@ -1,0 +1,93 @@
+"""What a run leaves behind as it goes: progress, curves, the best model and a checkpoint."""
+
+import csv
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+from lightning import LightningModule, Trainer
+from lightning.pytorch.callbacks import Callback, TQDMProgressBar
+from lightning.pytorch.callbacks.progress.tqdm_progress import Tqdm
+from matplotlib.figure import Figure
+
+from textseg.files import staged
+from textseg.folder import ModelConfig, write_folder
+
+CURVES = ("train_loss", "val_loss", "val_dice")
+
+
+def _measures(trainer: Trainer) -> dict[str, float]:
+    logged = trainer.callback_metrics
+    return {name: round(float(logged[name]), 5) for name in CURVES if name in logged}
+
+
+class Progress(TQDMProgressBar):
+    """Lightning's bar, on standard error."""
+
+    def init_train_tqdm(self) -> Tqdm:
+        return Tqdm(file=sys.stderr, dynamic_ncols=True, mininterval=1, smoothing=0)
+
+    def init_validation_tqdm(self) -> Tqdm:
+        return Tqdm(disable=True)
+
+
+class KeepBest(Callback):
+    """Writes the model folder whenever the validation loss is the lowest so far."""
+
+    def __init__(self, folder: Path, config: ModelConfig) -> None:
+        self.folder = folder
+        self.config = config
+        self.lowest = math.inf
+
+    def on_train_epoch_end(self, trainer: Trainer, learner: LightningModule) -> None:
+        scores = _measures(trainer)
+        if scores["val_loss"] < self.lowest:
+            self.lowest = scores["val_loss"]
+            config = self.config.model_copy(update={"scores": scores})
+            write_folder(self.folder, config, learner.network)  # type: ignore[arg-type]
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"lowest": self.lowest}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.lowest = state_dict["lowest"]
+
+
+class Curves(Callback):
+    """Keeps `curves.csv` and `curves.png`, a point for each epoch, across restarts."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.rows: list[dict[str, float]] = []
+
+    def on_train_epoch_end(self, trainer: Trainer, learner: LightningModule) -> None:
+        self.rows.append({"epoch": trainer.current_epoch + 1} | _measures(trainer))
+        with staged(self.folder / "curves.csv") as draft, draft.open("w", newline="") as file:
+            table = csv.DictWriter(file, ["epoch", *CURVES])
+            table.writeheader()
+            table.writerows(self.rows)
+        figure = Figure(figsize=(11, 3), layout="constrained")
+        epochs = [row["epoch"] for row in self.rows]
+        for axes, name in zip(figure.subplots(1, len(CURVES)), CURVES, strict=True):
+            axes.plot(epochs, [row.get(name, math.nan) for row in self.rows], marker=".")
+            axes.set(title=name, xlabel="epoch")
+        with staged(self.folder / "curves.png") as draft:
+            figure.savefig(draft)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"rows": self.rows}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.rows = state_dict["rows"]
+
+
+class Resumable(Callback):
+    """Replaces the checkpoint after each epoch, in one step, so that a kill cannot tear it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def on_train_epoch_end(self, trainer: Trainer, learner: LightningModule) -> None:
+        with staged(self.path) as draft:
+            trainer.save_checkpoint(draft, weights_only=False)
