@@ -1,0 +1,5 @@
+"""What `monailabel start_server --app` loads."""
+
+from textseg_app.server.app import TextsegApp
+
+__all__ = ["TextsegApp"]

@@ -1,0 +1,5 @@
+import sys
+
+from textseg_app.cli import main
+
+sys.exit(main())

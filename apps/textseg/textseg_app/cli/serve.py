@@ -1,0 +1,63 @@
+"""`textseg serve`."""
+
+import shutil
+import socket
+import sys
+from argparse import Namespace, _SubParsersAction
+from pathlib import Path
+
+from textseg import InputError
+
+_MAIN = "from textseg_app.server.app import TextsegApp\n"
+
+
+def register(commands: _SubParsersAction) -> None:
+    serve = commands.add_parser("serve", help="start the MONAI Label server")
+    serve.add_argument("-s", "--studies", type=Path, help="a folder of images; default: the sample")
+    serve.add_argument("-m", "--model", default="cxr", help="what to serve as cxr")
+    serve.add_argument("-p", "--port", type=int, default=8000)
+    serve.add_argument("--host", default="127.0.0.1", help="any other needs TEXTSEG_TOKEN")
+    serve.set_defaults(run=run_serve)
+
+
+def run_serve(options: Namespace) -> None:
+    from platformdirs import user_data_path
+
+    from textseg.catalogue import find_model
+    from textseg.files import staged
+    from textseg_app.sample import SAMPLE_IMAGE
+    from textseg_app.server.access import TOKEN_VARIABLE, is_loopback, login_is_configured
+
+    if not is_loopback(options.host) and not login_is_configured():
+        raise InputError(f"Serving other machines needs a token. Set {TOKEN_VARIABLE} first.")
+    if options.studies and not options.studies.is_dir():
+        raise InputError(f"{options.studies} is not a folder. Give the folder of your images.")
+    _check_port(options.host, options.port)
+    model = find_model(options.model)
+
+    # MONAI Label writes into the app's folder, so it cannot be the installed package.
+    home = user_data_path("textseg", appauthor=False)
+    with staged(home / "app" / "main.py") as draft:
+        draft.write_text(_MAIN, encoding="utf-8")
+    studies = options.studies or home / "sample-studies"
+    if not options.studies and not (studies / "sample.dcm").exists():
+        with staged(studies / "sample.dcm") as draft:
+            shutil.copyfile(SAMPLE_IMAGE, draft)
+
+    print(f"Starting http://{options.host}:{options.port} for {studies}", file=sys.stderr)
+    from monailabel.main import Main
+
+    launcher = Main(loglevel="WARNING")
+    arguments = ["start_server", "--app", home / "app", "--studies", studies.resolve()]
+    arguments += ["--host", options.host, "--port", options.port, "--conf", "cxr", model.resolve()]
+    launcher.action_start_server(launcher.args_parser().parse_args(map(str, arguments)))
+
+
+def _check_port(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"Cannot listen on {host}:{port} ({error}). Try another --port."
+        ) from error

@@ -1,0 +1,43 @@
+"""A textseg model as a MONAI Label inference task."""
+
+import logging
+import tempfile
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from monailabel.interfaces.tasks.infer_v2 import InferTask, InferType
+
+from textseg import InputError
+from textseg.export import MASK_WRITERS
+from textseg.model import Model
+
+logger = logging.getLogger(__name__)
+
+
+class SegmentTask(InferTask):
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        super().__init__(
+            InferType.SEGMENTATION,
+            labels={name: label for label, name in model.config.labels.items()},
+            dimension=2,
+            description="Lung opacities on a chest radiograph. Type a prompt or a report as text.",
+            config={"text": ""},
+        )
+
+    def is_valid(self) -> bool:
+        return True
+
+    def __call__(self, request: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        """Returns a temporary mask, which the caller deletes, and the result's description."""
+        suffix = request.get("result_extension") or ".nrrd"
+        if not isinstance(suffix, str) or suffix not in MASK_WRITERS:
+            raise InputError(f"result_extension must be one of {', '.join(MASK_WRITERS)}.")
+        started = time.perf_counter()
+        result = self.model.segment(request["image"], request.get("text"))
+        mask = Path(tempfile.gettempdir(), f"mask-{uuid.uuid4().hex}{suffix}")
+        result.save(mask)
+        logger.info("%s answered in %.0f ms", result.model, 1000 * (time.perf_counter() - started))
+        return str(mask), result.to_dict() | {"label_names": self.labels}

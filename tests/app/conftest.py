@@ -1,0 +1,45 @@
+"""Starts real servers."""
+
+import os
+import socket
+import subprocess
+import time
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import pytest
+import requests
+
+
+@pytest.fixture(scope="module")
+def start_server(tmp_path_factory):
+    with ExitStack() as cleanup:
+
+        def start(command, **variables):
+            home = tmp_path_factory.mktemp("home")
+            (home / "tmp").mkdir()
+            with socket.create_server(("127.0.0.1", 0)) as probe:
+                port = probe.getsockname()[1]
+            own = {"HOME": home, "XDG_DATA_HOME": home, "TMPDIR": home / "tmp", "HF_HUB_OFFLINE": 1}
+            environment = os.environ | {k: str(v) for k, v in (own | variables).items()}
+            log = home / "console.log"
+            process = subprocess.Popen(
+                [*map(str, command), "--port", str(port)],
+                cwd=home,
+                env=environment,
+                stdout=cleanup.enter_context(log.open("wb")),
+                stderr=subprocess.STDOUT,
+            )
+            cleanup.callback(process.wait)
+            cleanup.callback(process.kill)
+            url = f"http://127.0.0.1:{port}"
+            for _ in range(900):
+                try:
+                    requests.get(f"{url}/info/", timeout=60)
+                    return SimpleNamespace(url=url, port=port, home=home, log=log)
+                except requests.ConnectionError:
+                    assert process.poll() is None, log.read_text()
+                    time.sleep(0.2)
+            pytest.fail(f"The server did not start:\n{log.read_text()}")
+
+        yield start
