@@ -19,6 +19,9 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise InputError(f"{path} is a folder. Give the output a file name.")
     if os.path.exists(path) and any(source.exists() and path.samefile(source) for source in inputs):
         raise InputError(f"{path} is an input and will not be overwritten. Choose another name.")
+    folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"Cannot write {path}: {folder} is no writable folder. Choose another.")
 
 
 @contextmanager

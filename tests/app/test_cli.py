@@ -49,6 +49,7 @@ def test_a_report_file_a_summary_and_an_overlay(film_png, reference, tmp_path, c
         (["-m", "liver"], "no model"),
         (["--overlay", "mask.png"], "one name"),
         (["--overlay", "overlay.doc"], "format"),
+        (["--overlay", f"{__file__}/overlay.png"], "Cannot write"),
     ],
 )
 def test_bad_input_exits_2_with_one_line(arguments, cause, film_png, tmp_path, capsys, monkeypatch):

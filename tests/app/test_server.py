@@ -87,6 +87,20 @@ def test_a_dicom_segmentation_on_request(server):
     assert infer(server, image="scan", output="dicom_seg").content[128:132] == b"DICM"
 
 
+def test_a_batch_stores_labels_and_passes_a_bad_image(server):
+    request = {"text": f"{PRIVATE}. Left lung opacity.", "label_tag": "batch"}
+    assert requests.post(f"{server.url}/batch/infer/cxr", json=request).ok
+    for _ in range(600):
+        job = requests.get(f"{server.url}/batch/infer").json()
+        if job["status"] in ("DONE", "ERROR"):
+            break
+        time.sleep(0.2)
+    assert job["status"] == "DONE"
+    assert PRIVATE not in str(job["details"])
+    label = sitk.ReadImage(server.root / "studies" / "labels" / "batch" / "scan.nrrd")
+    assert np.unique(sitk.GetArrayFromImage(label)).tolist() == [0, 2]
+
+
 def test_callers_at_once_get_their_own_results(server):
     def ask(side):
         reply = infer(server, {"text": f"{side} lung opacity"}, image="film").json()
@@ -107,6 +121,7 @@ def test_callers_at_once_get_their_own_results(server):
         ({"image": "film", "params": {"text": "qwerty"}}, 400, "recognised"),
         ({"image": "film", "params": {"text": 5}}, 400, "must be a string"),
         ({"image": "film", "params": "{text"}, 400, "not valid JSON"),
+        ({"image": "film", "params": {"prompt": "left lung"}}, 400, 'parameter "text"'),
         ({"image": "film", "params": "[]"}, 400, "JSON object"),
         ({"image": "film", "text": "left lung"}, 400, "form field params"),
         ({"image": "film", "params": {"result_extension": "/../x.png"}}, 400, "result_extension"),

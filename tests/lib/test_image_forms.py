@@ -138,6 +138,8 @@ def test_dicom_display_rules(film, tmp_path):
     glaring[film == 255] = 60_000
     assert np.allclose(shown(glaring, WindowCenter=[2040, 9], WindowWidth=[4081, 9]), film, atol=1)
 
+    assert np.allclose(shown(deep, WindowCenter=8, WindowWidth=16), film, atol=0.1)
+
     table = pydicom.Dataset()
     table.add_new("LUTDescriptor", "US", [4096, 0, 16])
     table.add_new("LUTData", "OW", ((np.arange(4096) / 4095) ** 2 * 65535).astype("<u2").tobytes())

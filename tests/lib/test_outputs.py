@@ -73,7 +73,11 @@ def test_print_resolution_places_the_mask_but_is_no_anatomical_size(film, model,
 @pytest.mark.parametrize("text", ["Left lung opacity.", "Lungs are clear."])
 @pytest.mark.parametrize("real", [True, False])
 def test_dicom_segmentation(real, text, film, model, tmp_path):
-    tags = {"SpecificCharacterSet": "ISO_IR 100", "PatientName": "Müller^Test"}
+    tags = {
+        "SpecificCharacterSet": "ISO_IR 100",
+        "PatientName": "Müller^Test",
+        "PatientSex": "MALE",
+    }
     path = SAMPLE_IMAGE if real else write_dicom(tmp_path / "film.dcm", film, **tags)
     result = model.segment(path, text)
     result.save(tmp_path / "seg.dcm")

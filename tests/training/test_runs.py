@@ -114,8 +114,9 @@ def test_evaluation(model, film, film_png, tmp_path):
     assert [(row["image"], float(row["dice"]), row["warnings"]) for row in table] == [
         ("'=film.png", 1, "unreported"),
         ("'=film.png", 0, "unreported"),
-        ("blank.png", 0, "refused"),
+        ("blank.png", 0, ""),
     ]
+    assert "No lungs" in table[2]["refusal"]
     summary = json.loads((tmp_path / "out" / "summary.json").read_text())
     assert summary["scores"]["per_image_dice"]["value"] == pytest.approx(1 / 3)
     assert summary["refused"] == 1

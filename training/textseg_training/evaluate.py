@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ from textseg.study import Study
 from textseg_training.cases import Case
 from textseg_training.chest.wording import clinical_sentence
 from textseg_training.masks import read_mask
-from textseg_training.metrics import Counts, Estimate, case_scores, summarise
+from textseg_training.metrics import Counts, case_scores, summarise
 from textseg_training.sheet import PER_ROW, Panel, draw_sheet
 
 WORDINGS: dict[str, Callable[[str], str]] = {
@@ -35,6 +36,7 @@ class Outcome:
     counts: Counts
     prompt: str
     warnings: list[str]
+    refusal: str
 
     @property
     def dice(self) -> float:
@@ -52,7 +54,7 @@ def choose_cases(cases: Sequence[Case], split: str | None) -> list[Case]:
 
 def evaluate(
     model: Model, cases: Sequence[Case], out: Path, wording: str, inputs: Sequence[Path] = ()
-) -> dict[str, Estimate]:
+) -> dict[str, Any]:
     """Write the summary, a row for each case and a sheet of overlays into the folder `out`."""
     for name in (SUMMARY, ROWS, SHEET):
         check_output(out / name, inputs)
@@ -64,7 +66,7 @@ def evaluate(
         "model_version": model.config.version,
         "text": wording,
         "cases": len(outcomes),
-        "refused": sum("refused" in outcome.warnings for outcome in outcomes),
+        "refused": sum(bool(outcome.refusal) for outcome in outcomes),
         "scores": {name: estimate._asdict() for name, estimate in scores.items()},
     }
     with staged(out / SUMMARY) as draft:
@@ -78,19 +80,20 @@ def evaluate(
     panels = {name: [_run(model, o.case, wording)[1] for o in row] for name, row in rows.items()}
     with staged(out / SHEET) as draft:
         draw_sheet(panels).savefig(draft)
-    return scores
+    return summary
 
 
 def _run(model: Model, case: Case, wording: str) -> tuple[Outcome, Panel]:
     study = read_study(case.image)
     truth = _truth(case, study)
+    refusal = ""
     try:
         result = model.segment(study, WORDINGS[wording](case.text))
         found, prompt = result.upright_mask > 0, result.prompt
         warnings = [warning.code for warning in result.warnings]
-    except InputError:  # a refusal leaves the user with no mask, and is scored as that
-        found, prompt, warnings = np.zeros_like(truth), "", ["refused"]
-    outcome = Outcome(case, Counts.of(found, truth), prompt, warnings)
+    except InputError as error:  # the user gets no mask, and that is what is scored
+        found, prompt, warnings, refusal = np.zeros_like(truth), "", [], str(error)
+    outcome = Outcome(case, Counts.of(found, truth), prompt, warnings, refusal)
     title = f"{case.image.name[:26]}\nDice {outcome.dice:.3f}"
     return outcome, Panel(title, study.pixels, found, truth)
 
@@ -108,6 +111,7 @@ def _write_rows(path: Path, outcomes: Sequence[Outcome]) -> None:
             **outcome.counts._asdict(),
             "prompt": _as_text(outcome.prompt),
             "warnings": " ".join(outcome.warnings),
+            "refusal": _as_text(outcome.refusal),
         }
         for outcome in outcomes
     ]

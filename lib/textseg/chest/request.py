@@ -138,7 +138,11 @@ def _contradicts_itself(wanted: Sequence[Finding], denied: Sequence[Finding]) ->
     named = body | impression
     # "Right basal opacity. The right lung is clear."
     cleared = {f.side for f in denied if f.outright and not f.regions}
-    return len(named) == 1 and named <= cleared
+    # "Right basal opacity. Correction: it is on the left, not the right."
+    retracted = {spared.side for f in wanted for spared in f.spared if not spared.regions}
+    return (len(named) == 1 and named <= cleared) or any(
+        f.side in SIDES and f.side in retracted for f in wanted
+    )
 
 
 def _sides(side: str | None) -> tuple[str | None, ...]:

@@ -8,7 +8,8 @@ findings:
     airspace/alveolar/interstitial/parenchymal (lung) disease/process/changes/abnormality,
     air space disease/process/changes, shadowing, shadow, shadows, haziness, haze,
     hazy/patchy/streaky/linear/bandlike density/densities, air bronchogram/bronchograms,
-    atelectasis, atelectases, atelectatic, collapse, edema, oedema, ards, covid, aspiration,
+    atelectasis, atelectases, atelectatic, collapse, edema, oedema, ards, covid, tb, tuberculosis,
+    aspiration,
     reticulation, reticular/reticulonodular pattern/changes, fibrosis, white out, whiteout,
     increased/prominent/coarse/coarsened interstitial markings,
     interstitial prominence/thickening/pattern, nodular/rounded/masslike opacity/opacities,
@@ -28,7 +29,8 @@ findings:
   scarring: scar, scars, scarring
   fracture: fracture, fractures
   hernia: hernia
-  cavity: cavity, cavitation, abscess
+  congestion: congestion, (pulmonary) vascular/venous congestion
+  cavity: cavity, cavitation, cavitating, cavitary, abscess
   lymphadenopathy: lymphadenopathy, adenopathy
   pleural thickening: pleural thickening/plaque/plaques
 
@@ -38,6 +40,9 @@ places:
   - { regions: [middle], terms: "middle, mid, midlung, midzone, midzones, perihilar, parahilar" }
   - regions: [lower]
     terms: lower, base, basal, basilar, bottom, infrahilar, supradiaphragmatic
+  - { regions: [upper, middle], terms: upper two thirds }
+  - { regions: [middle, lower], terms: lower two thirds }
+  - { regions: [upper, middle, lower], terms: "apex to (the) base, upper to lower" }
   - { regions: [upper], reach: [upper, middle], terms: upper lobe }
   - { regions: [lower], reach: [middle, lower], terms: lower lobe }
   - { usual_side: bilateral, regions: [upper], terms: apices }
@@ -63,13 +68,15 @@ places:
 roles:
   organ: lung, lungs, pulmonary, chest, cardiopulmonary, hemithorax, thorax, intrathoracic,
     zone, zones, lobe, lobes, field, fields, parenchyma, cxr, study, exam, examination, film
+  filler: apical/basal segment/segments # of a lobe, which places it
   anatomy: heart, cardiac, cardiomediastinal, mediastinum, mediastinal, silhouette, contour,
     contours, aorta, aortic, hilum, hila, hilar, trachea, diaphragm, hemidiaphragm,
     hemidiaphragms, pleura, pleural, costophrenic, rib, ribs, bone, bones, bony, osseous,
     skeletal, spine, vertebral, clavicle, shoulder, humerus, soft tissue/tissues, abdomen,
     abdominal, quadrant, breast, neck, chest wall, lung volume/volumes, vasculature, vascular,
     vascularity, pulmonary vasculature/vascularity/vascular/artery/arteries/vessels,
-    degenerative, granulomatous, atrium, ventricle, mastectomy, arm, leg,
-    tissue/subcutaneous/leg/peripheral/ankle edema/oedema, mediastinal/bony opacity,
+    degenerative, granulomatous, atrium, ventricle, mastectomy, lobectomy, pneumonectomy,
+    thoracotomy, resection, arm, leg, soft tissue edema/oedema, compression collapse,
+    subcutaneous/leg/peripheral/ankle edema/oedema, mediastinal/bony opacity,
     tract/wound/skin infection, vertebral (body) collapse, nipple/cardiac/heart/breast shadow/shadows,
     pericardial effusion, mass effect

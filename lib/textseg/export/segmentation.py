@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,18 +13,19 @@ from textseg.errors import InputError
 if TYPE_CHECKING:
     from textseg.result import Result
 
-# The standard lets these be empty but not missing; de-identified files often drop them.
-_MAY_BE_EMPTY = (
-    "PatientID",
-    "PatientName",
-    "PatientBirthDate",
-    "PatientSex",
-    "AccessionNumber",
-    "StudyID",
-    "StudyDate",
-    "StudyTime",
-    "ReferringPhysicianName",
-)
+_DATE = r"\d{4}(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
+# The standard lets these be empty, but not missing or malformed as anonymisers leave them.
+_MAY_BE_EMPTY = {
+    "PatientID": ".*",
+    "PatientName": ".*",
+    "PatientBirthDate": _DATE,
+    "PatientSex": "[MFO]",
+    "AccessionNumber": ".*",
+    "StudyID": ".*",
+    "StudyDate": _DATE,
+    "StudyTime": r"\d{2,6}(\.\d+)?",
+    "ReferringPhysicianName": ".*",
+}
 _SERIES_NUMBER = 900
 
 
@@ -34,9 +36,11 @@ def write_dicom(result: Result, path: Path) -> None:
     if result.study.header is None:
         raise InputError("A DICOM Segmentation needs a DICOM input. Save as .nrrd or .nii.gz.")
     source = copy.deepcopy(result.study.header)
-    source.decode()
-    for keyword in _MAY_BE_EMPTY:
-        source.setdefault(keyword, "")
+    with warnings.catch_warnings(action="ignore"):
+        source.decode()
+    for keyword, form in _MAY_BE_EMPTY.items():
+        if keyword not in source or not re.fullmatch(form, str(source.get(keyword))):
+            setattr(source, keyword, "")
     # A projection has no thickness, and no place in a frame of reference.
     for keyword in ("FrameOfReferenceUID", "PixelSpacing"):
         source.pop(keyword, None)
@@ -84,8 +88,8 @@ def write_dicom(result: Result, path: Path) -> None:
             )
     except (AttributeError, ValueError) as error:
         raise InputError(
-            f"The header of {result.study.path.name} is too incomplete for a DICOM Segmentation. "
-            "Save as .nrrd or .nii.gz."
+            f"The header of {result.study.path.name} lacks valid UIDs or other fields that a DICOM "
+            "Segmentation needs. Save as .nrrd or .nii.gz."
         ) from error
     segmentation.PatientOrientation = source.get("PatientOrientation", "")
     segmentation.SpecificCharacterSet = "ISO_IR 192"

@@ -84,7 +84,7 @@ def _grid(dataset: pydicom.Dataset) -> Grid:
     # ITK scales CR and DX by the detector's spacing alone, and a mask must fit what it shows.
     captured = str(dataset.get("SOPClassUID")).startswith(uid.SecondaryCaptureImageStorage)
     spacing = _numbers(dataset, "PixelSpacing" if captured else "ImagerPixelSpacing")
-    spacing = spacing if pixel_area(spacing) else [1.0, 1.0]
+    spacing = spacing if len(spacing) == 2 and min(spacing) > 0 else [1.0, 1.0]
     across, down = _plane(dataset)
     direction = np.column_stack([across, down, np.cross(across, down)])
     origin = _numbers(dataset, "ImagePositionPatient")
@@ -128,12 +128,24 @@ def _as_displayed(stored: NDArray, dataset: pydicom.Dataset) -> NDArray:
         stored = apply_color_lut(stored, dataset)
     if stored.ndim == 3:
         return stored.mean(axis=2, dtype=np.float32)
+    if _window_hides_the_film(stored, dataset):
+        del dataset.WindowWidth
     if stored.itemsize > 2:
         return _shades(stored, dataset)
     # Working out each possible value once is several times faster than working out each pixel.
     unsigned = stored.dtype.str.replace("i", "u")
     values = np.arange(256**stored.itemsize).astype(unsigned).view(stored.dtype)
     return _shades(values, dataset)[stored.view(unsigned)]
+
+
+def _window_hides_the_film(stored: NDArray, dataset: pydicom.Dataset) -> bool:
+    """As when a converter leaves an 8-bit window on 15-bit pixels."""
+    sample = stored[::16, ::16]
+    anatomy = sample[(sample > sample.min()) & (sample < sample.max())]
+    if "WindowWidth" not in dataset or not anatomy.size:
+        return False
+    shades = _shades(anatomy, dataset)
+    return bool(np.isin(shades, [shades.min(), shades.max()]).mean() > 0.9)
 
 
 def _shades(values: NDArray, dataset: pydicom.Dataset) -> NDArray[np.float32]:

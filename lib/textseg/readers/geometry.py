@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from textseg.errors import InputError
 from textseg.study import Layout
 
+COARSEST_MM = 10
+
 
 def read_header(path: Path, image_io: str) -> sitk.ImageFileReader:
     reader = sitk.ImageFileReader()
@@ -36,7 +38,8 @@ def layout_from_axes(path: Path, across: ArrayLike, down: ArrayLike) -> Layout:
 
 
 def pixel_area(spacing: Sequence[float]) -> float | None:
-    """Square millimetres, or None for the 0 or 1 that converters write when they do not know."""
-    if len(spacing) != 2 or min(spacing) <= 0 or np.allclose(spacing, 1):
+    """Square millimetres, or None for a placeholder (0 or 1) or a value in the wrong unit."""
+    plausible = len(spacing) == 2 and all(0 < step <= COARSEST_MM for step in spacing)
+    if not plausible or np.allclose(spacing, 1):
         return None
     return float(spacing[0] * spacing[1])

@@ -11,6 +11,8 @@ _AFTER = {"denial_after": "absent", "hedge_after": "uncertain", "background_afte
 def settle_certainty(phrases: Sequence[Phrase]) -> None:
     _look_forward(phrases)
     _look_back(phrases)
+    if phrases and phrases[0].terms[0].role == "request":
+        return  # "Can you outline the opacity?" is no clinical question
     for index, phrase in enumerate(phrases):
         if phrase.has("question") and phrase.status != "absent":
             # "Pneumonia?" asks. "Opacity, ?pneumonia" doubts.

@@ -8,8 +8,9 @@ headings:
   background: indication, indications, clinical indication, clinical indications, history,
     clinical history, past medical history, medical history, hx, pmh, clinical, clinical details,
     clinical information, clinical question, clinical data, question, reason for exam,
-    reason for examination, reason for study, reason, referral, request, comparison, comparisons,
-    technique, exam, examination, procedure, study, recommendation, recommendations, advice, plan
+    reason for examination, reason for study, reason, referral, request, recommendation,
+    recommendations, advice, plan
+  preamble: comparison, comparisons, technique, exam, examination, procedure, study
 
 sides:
   right: right, rt, r
@@ -20,16 +21,18 @@ sides:
 roles:
   and: and, as well as, plus, also
   or: or, nor, and or, versus, vs
-  with: with, causing, obscuring, silhouetting, associated with, accompanied by
+  with: with, causing, associated with, accompanied by
   stop: but, however, although, though, whereas, while, yet, there is/are/remains/remain,
-    now shows/demonstrates, now with
+    shows, demonstrates, reveals, now has/with
   preposition: in, at, of, on, over, within, involving, involves, affecting, overlying, across,
-    into, to, along, behind, near
+    obscuring, silhouetting, into, to, along, behind, near
   denial: no, not, without, negative for, free/clear of, absence/lack of, neither,
     resolution/clearing/clearance/removal of, there is/are no, no longer any, rather than,
-    (do/does) not show/see/demonstrate/suggest, nil, denies, rules out
+    (do/does) not show/see/demonstrate/suggest, isnt, arent, dont, doesnt, cant/cannot see,
+    neg for, w o, nil, denies, rules out
   denial_after: resolved, absent, cleared, gone, disappeared, removed, excluded, ruled out, none,
-    negative, not (be) (clearly/definitely/again) seen/identified/present/visible/visualized,
+    negative, neg, isnt/arent seen/present/visible,
+    not (be) (clearly/definitely/again) seen/identified/present/visible/visualized,
     not (be) (clearly/definitely/again) visualised/evident/demonstrated/appreciated/detected,
     not noted/observed/apparent/found/suspected/confirmed, no longer, is/are unlikely
   hedge: possible, possibly, probable, probably, likely, may, might, could, perhaps, maybe,
@@ -57,10 +60,10 @@ roles:
     rule out, r o, to exclude, exclude, query, recommend, recommended, advise, advised,
     follow up, followup, correlate, correlation, to ensure/confirm/document,
     treated/treatment/referred/admitted/screening for, risk of/for
-  supposition: if, should, previous, prior, past
+  supposition: if, should, previous, prior, past, no new
   background_after: last year/month, years/months ago, in childhood, in the past
   except: except (for), excluding, sparing, spares, apart/aside from, other than, but not,
-    besides, ignore, ignoring, with (relative) sparing of, with the exception of
+    exclude the, besides, ignore, ignoring, with (relative) sparing of, with the exception of
   spared: is/are (relatively) spared, spared
   only: only, just, limited/confined/restricted to
   mostly: predominantly, predominately, mainly, mostly, especially, particularly, primarily,
@@ -73,17 +76,19 @@ roles:
   normal: normal, unremarkable, clear, wnl, nad, well aerated
   vague: abnormality, abnormalities, disease, process, processes, finding, findings, pathology,
     lesion, lesions, density, densities
-  filler: the, a, an, is, are, please, segment, show, find, mark, outline, me, side, sided,
+  filler: the, a, an, is, are, please, me, side, sided, everything, half, third, part,
+    right above/below/next/behind,
     patient, patients, s, not only, clear evidence/sign/signs, it, this, these, they,
     compared/comparison with/to (the) prior/previous, since/than/on/from (the) prior/previous,
     prior/previous study/exam/examination/film/radiograph/imaging, prior to, as on
+  request: segment, show, find, mark, outline, highlight, can/could you
   clinical: cough, fever, febrile, pain, dyspnea, dyspnoea, shortness of breath, short of breath,
     sob, hypoxia, sepsis, trauma, smoker, headache, seizure, preoperative, preop, pre op,
     postoperative, year old, radiograph, radiographs, x ray, xray, clinical, clinically,
     symptoms, limited study/exam, cancer, wheeze, wheezing, hemoptysis, haemoptysis, syncope
   # Medical words are much alike across languages, but sides and denials are not.
   foreign: rechts, links, rechten, linken, rechter, linker, kein, keine, geen, beidseits, droit,
-    droite, gauche, sans, aucune, derecho, derecha, izquierdo, izquierda, sin, destro, destra,
+    droite, gauche, sans, pas, aucune, derecho, derecha, izquierdo, izquierda, sin, destro, destra,
     sinistro, sinistra, senza, direito, direita, esquerdo, esquerda, sem, bilaterale, und
   # Real words that are one letter away from a term.
   ordinary: injection, injections, injected, inflection, insertion, lowered, lover, lowed, based,

@@ -29,7 +29,7 @@ def find_mentions(phrases: Sequence[Phrase], target: str) -> list[Mention]:
     mentions: list[Mention] = []
     waiting: list[Phrase] = []  # without a finding, since the last phrase that had one
     for phrase in phrases:
-        mention = _mention(phrase, waiting, target)
+        mention = _mention(phrase, waiting, target) or _survivor(phrase, mentions)
         if mention is None:
             waiting.append(phrase)
             continue
@@ -72,6 +72,14 @@ def _mention(phrase: Phrase, waiting: Sequence[Phrase], target: str) -> Mention 
         denied = phrase.status == "absent"
         if denied or (phrase.has("place") and not phrase.has("word", "mostly")):
             return Mention(target, phrase.status, phrase)
+    return None
+
+
+def _survivor(phrase: Phrase, mentions: Sequence[Mention]) -> Mention | None:
+    """The second half of "the right opacity has cleared; the left persists"."""
+    goes_on = phrase.has("course") and phrase.has("place") and not phrase.has("anatomy")
+    if goes_on and phrase.status == "present" and mentions and mentions[-1].status == "absent":
+        return Mention(mentions[-1].kind, "present", phrase)
     return None
 
 

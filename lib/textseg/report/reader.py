@@ -13,7 +13,17 @@ from textseg.report.vocabulary import Vocabulary
 
 MAX_CHARACTERS = 100_000
 _CLINICAL = {"finding", "anatomy", "clinical", "vague", "background", "organ", "course"}
-_REQUEST = {"place", "organ", "filler", "preposition", "only", "whole", "except", "denial"}
+_REQUEST = {
+    "place",
+    "organ",
+    "filler",
+    "preposition",
+    "only",
+    "whole",
+    "except",
+    "denial",
+    "request",
+}
 _IN_SPAN = {"finding", "place", "organ", "vague", "normal", "whole", "except", "only", "spared"}
 
 
@@ -72,7 +82,10 @@ def _continue_sentence(mention: Mention, phrases: Sequence[Phrase]) -> None:
 def _bare_request(phrases: Sequence[Phrase], target: str) -> Mention | None:
     """A prompt such as "right lower zone" asks for the target there."""
     roles = set().union(*(phrase.roles for phrase in phrases))
-    if "place" not in roles or not roles <= _REQUEST:
+    commands = bool(phrases) and phrases[0].terms[0].role == "request"
+    if commands and "anatomy" in roles:
+        return Mention("anatomy", "present", next(p for p in phrases if p.has("anatomy")))
+    if "place" not in roles or not (commands or roles <= _REQUEST):
         return None
     request = Mention(target, "present", phrases[0])
     into = request.places
@@ -91,6 +104,7 @@ def _findings(mention: Mention, section: str, vocabulary: Vocabulary) -> Iterato
         groups = []  # "the right lung is otherwise clear" does not deny what was found there
     own = [t for g in (phrase.terms, *mention.places, *mention.spared) for t in g]
     said = [term for term in own if term.role in _IN_SPAN] + ([phrase.cue] if phrase.cue else [])
+    said = said or phrase.terms
     for location in locate(groups, vocabulary.regions) or [Location()]:
         yield Finding(
             mention.kind,

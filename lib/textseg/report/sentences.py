@@ -6,6 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_LINE_END = re.compile(r"\n")
+_SENTENCE_END = re.compile(r"\.\s|\n")
+_ASSERTING = ("findings", "impression")
 _BREAK = re.compile(r"(?<!\bvs)(?<!\b[rl]t)(?<!\b[rl])[.!](?!\d)|(?<=\?)(?=\s)|\r\n?|\n", re.I)
 _LIST_ITEM = re.compile(r"[ \t]*(?:[-*\u2022\u2013\r\n]|\d{1,2}[.)]\s|[A-Za-z ]{1,30}:)")
 _CAPITALISED = re.compile(r"[ \t]*[A-Z][a-z]")
@@ -55,16 +58,22 @@ def _sections(text: str, headings: Mapping[str, str]) -> Iterator[Sentence]:
     found = list(_heading_pattern(tuple(headings)).finditer(text))
     kinds = [headings.get((match[1] or match[2]).lower(), "findings") for match in found]
     starts = [match.start() for match in found] + [len(text)]
-    headed = any(kind != "background" for kind in kinds)
+    headed = any(kind in _ASSERTING for kind in kinds)
     yield Sentence(0, starts[0], "findings")
     for index, (match, kind) in enumerate(zip(found, kinds, strict=True)):
         start, end = match.end(), starts[index + 1]
-        if kind == "background" and kinds[index + 1 : index + 2] != ["findings"]:
+        if kind in _ASSERTING:
+            yield Sentence(start, end, kind)
+            continue
+        cut = None
+        if kinds[index + 1 : index + 2] != ["findings"]:
             # The findings may follow with no heading of their own.
             content = end - len(text[start:end].lstrip())
             gap = _BLANK_LINE.search(text, content, end)
-            cut = gap.start() if gap else -1 if headed else text.find("\n", content, end)
-            if cut >= 0:
-                yield Sentence(start, cut, kind)
-                start, kind = cut, "findings"
-        yield Sentence(start, end, kind)
+            if kind == "preamble":
+                cut = _SENTENCE_END.search(text, content, end)
+            else:
+                cut = gap if gap or headed else _LINE_END.search(text, content, end)
+        yield Sentence(start, cut.start() if cut else end, "background")
+        if cut:
+            yield Sentence(cut.end(), end, "findings")

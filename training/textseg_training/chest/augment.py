@@ -76,7 +76,7 @@ def not_a_chest(image: Image, rng: Generator) -> Image:
         return cv2.resize(image[top : top + side, left : left + side], image.shape)
     shapes: Image = np.full(image.shape, rng.random() ** 3, np.float32)
     for _ in range(rng.integers(0, 9)):
-        centre, axes = (rng.uniform(*span, 2) * size for span in ((0.2, 0.8), (0.05, 1)))
+        centre, axes = rng.uniform(0.2, 0.8, 2) * size, rng.uniform(0.05, 1, 2) * size
         ellipse = (centre.tolist(), axes.tolist(), rng.uniform(0, 180))
         cv2.ellipse(shapes, ellipse, (rng.random(),), cv2.FILLED)
     texture = _smooth_noise(rng, size, cells=int(2 ** rng.uniform(1.5, 8)))

@@ -14,7 +14,7 @@ text:
   distil: true
 freeze: depthwise # on a CPU, their gradients would take a quarter of each step
 augmentation: robust
-epochs: 22
+epochs: 34
 batch_size: 16
 learning_rate: 2.0e-3
 encoder_learning_rate: 6.0e-4

@@ -64,8 +64,11 @@ def run_evaluate(options: Namespace) -> None:
     from textseg_training.evaluate import choose_cases, evaluate
 
     cases = choose_cases(read_cases(options.data), options.split)
-    scores = evaluate(textseg.load(options.model), cases, options.out, options.text, options.data)
-    print(f"{len(cases)} cases; 95% intervals in brackets")
-    for name, (value, low, high) in scores.items():
-        print(f"{name.replace('_', ' '):<20}{value:.4f} [{low:.4f}, {high:.4f}]")
+    summary = evaluate(textseg.load(options.model), cases, options.out, options.text, options.data)
+    print(f"{len(cases)} cases, of which {summary['refused']} refused; 95% intervals in brackets")
+    for name, estimate in summary["scores"].items():
+        print(
+            f"{name.replace('_', ' '):<20}"
+            + "{value:.4f} [{low:.4f}, {high:.4f}]".format(**estimate)
+        )
     print(f"A row for each case, and the best and worst overlays: {options.out}")

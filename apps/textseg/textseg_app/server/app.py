@@ -70,6 +70,19 @@ class TextsegApp(MONAILabelApp):
             datastore.save_label(request["image"], mask, tag, info)
         return {"label": mask, "file": mask, "tag": tag, "params": description}
 
+    def batch_infer(self, request: dict[str, Any], datastore: Datastore | None = None) -> dict:
+        """Store a label for each image. One that is refused does not stop the rest."""
+
+        def infer_one(case: dict[str, Any], store: Datastore) -> dict[str, Any]:
+            try:
+                return self.infer(case, store)
+            except textseg.InputError as error:
+                return {"error": str(error)}
+
+        # MONAI Label shares a batch among the GPUs by default, even when there are none.
+        settled = request | {"multi_gpu": False}
+        return self._batch_infer(settled, datastore or self.datastore(), infer_one)
+
     def infer_wsi(self, request: dict[str, Any], datastore: Datastore | None = None) -> None:
         raise HTTPException(404, "This app has no whole-slide models. Use POST /infer/cxr.")
 

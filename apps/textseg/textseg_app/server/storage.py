@@ -76,6 +76,11 @@ class Studies(LocalDatastore):
                 raise no_such_image()
             return super().save_label(image_id, label_filename, label_tag, label_info)
 
+    def get_dataset_archive(self, limit_cases: int | None) -> str:
+        if not self.datalist():
+            raise HTTPException(404, "No case has a final label yet, so there is no data set.")
+        return super().get_dataset_archive(limit_cases)
+
 
 class Uploads(Sessions):
     def get_session(self, session_id: str, *args: Any, **kwargs: Any) -> SessionInfo | None:

@@ -35,6 +35,8 @@ class SegmentTask(InferTask):
         suffix = request.get("result_extension") or ".nrrd"
         if not isinstance(suffix, str) or suffix not in MASK_WRITERS:
             raise InputError(f"result_extension must be one of {', '.join(MASK_WRITERS)}.")
+        if not request.get("text") and request.keys() & {"prompt", "report", "Text"}:
+            raise InputError('Send the prompt or the report as the parameter "text".')
         started = time.perf_counter()
         result = self.model.segment(request["image"], request.get("text"))
         mask = Path(tempfile.gettempdir(), f"mask-{uuid.uuid4().hex}{suffix}")
