@@ -35,6 +35,7 @@ class ModelConfig(BaseModel):
     # What the training data could teach; an untaught output is never consulted.
     knows_lungs: bool
     knows_normal: bool
+    mirror: bool = False  # also look at the mirrored film and average: slower, a little better
     thresholds: Thresholds = Thresholds()
     training: dict[str, Any] = {}
     licence: str = "The terms of its training data"

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from textseg.chest.measure import measure
+from textseg.chest.places import mirrored, write_prompt
 from textseg.chest.request import Request, read_request
 from textseg.chest.selection import select
 from textseg.chest.sight import look
@@ -33,15 +34,15 @@ class Model:
         """
         request = read_request(text)
         study = image if isinstance(image, Study) else read_study(_only_file(image))
-        prompt = self._prompt(request, text)
-        sight = look(self.network, self.config, study, prompt)
+        prompts = self.prompts(request, text)
+        sight = look(self.network, self.config, study, prompts)
         scores, warnings = select(sight, request, self.config.thresholds)
         labels = sight.paint(scores)
         return Result(
             model=self.config.name,
             model_version=self.config.version,
             labels=self.config.labels,
-            prompt=prompt,
+            prompt=prompts[0],
             findings=request.findings,
             segments=measure(labels, scores, sight),
             warnings=(*request.warnings, *sight.warnings, *warnings),
@@ -50,9 +51,13 @@ class Model:
             pose=sight.pose,
         )
 
-    def _prompt(self, request: Request, text: str | None) -> str:
-        word_for_word = self.config.text_encoder.transformer is not None
-        return (text or "") if word_for_word else request.prompt
+    def prompts(self, request: Request, text: str | None) -> list[str]:
+        """What the network is told of the film and, if it looks at one, of its mirror image."""
+        if self.config.text_encoder.transformer is not None:
+            return [text or ""]
+        if self.config.mirror:
+            return [request.prompt, write_prompt(mirrored(request.places))]
+        return [request.prompt]
 
 
 def _only_file(image: object) -> PathLike:

@@ -93,6 +93,13 @@ def test_the_paper_network_hears_text_only_in_guided_stages(stages, small):
     assert torch.allclose(*logits.guided, atol=1e-5) == (stages == 0)
 
 
+def test_a_run_can_start_from_the_shipped_model(model, manifest, tmp_path, capsys):
+    start = build_network(load_preset("compact", ["start_from=cxr"]))
+    assert torch.equal(start.head.weight, model.network.head.weight)
+    assert main(train_command(manifest, tmp_path, ["start_from=cxr"], "paper")) == 2
+    assert "not this preset's network" in capsys.readouterr().err
+
+
 def test_a_mistyped_setting_is_named(manifest, tmp_path, capsys):
     assert main(train_command(manifest, tmp_path, ["epoch=3"])) == 2
     assert "epoch: Extra inputs" in capsys.readouterr().err

@@ -11,10 +11,11 @@ from lightning.pytorch.callbacks import Callback, EarlyStopping
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
+from textseg.catalogue import find_model
 from textseg.chest.places import LABELS, PHRASES
 from textseg.errors import InputError
 from textseg.files import staged
-from textseg.folder import CONFIG, ModelConfig
+from textseg.folder import CONFIG, ModelConfig, read_folder
 from textseg.networks.ariadne import AriadneNet
 from textseg.networks.text import TextEncoder
 from textseg_training.cases import Case
@@ -93,6 +94,12 @@ def fit(
 
 
 def build_network(preset: Preset) -> AriadneNet:
+    if preset.start_from:
+        config, network = read_folder(find_model(preset.start_from))
+        distilled = config.text_encoder.transformer is None
+        if config.architecture != preset.network or distilled != preset.text.distil:
+            raise InputError(f"{preset.start_from} is not this preset's network. Give its preset.")
+        return network
     try:
         text = TextEncoder.pretrained(preset.text.encoder, preset.text.max_tokens)
         if preset.text.distil:

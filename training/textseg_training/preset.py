@@ -27,8 +27,10 @@ class Preset(BaseModel):
     network: AriadneConfig
     text: TextPreset
     pretrained: bool = True
+    start_from: str | None = None  # a model of the same network, to go on from
     freeze: Literal["nothing", "depthwise", "encoder"] = "nothing"
     augmentation: Literal["paper", "robust"]
+    augmentation_strength: float = Field(1, ge=0, le=2)
     epochs: int = Field(ge=1)
     patience: int | None = Field(None, ge=1)
     batch_size: int = Field(ge=2)

@@ -28,6 +28,10 @@ def other_side(side: str) -> str:
     return SIDES[1 - SIDES.index(side)]
 
 
+def mirrored(places: Iterable[Place]) -> frozenset[Place]:
+    return frozenset(Place(side and other_side(side), zone) for side, zone in places)
+
+
 def write_prompt(places: Iterable[Place]) -> str:
     """The one wording the network knows, such as "opacity, right lower zone, left lung"."""
     asked = set(places)

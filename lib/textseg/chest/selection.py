@@ -13,7 +13,7 @@ from textseg.result import Size
 
 SMALLEST_LESION = 0.001  # of the square
 SMALLEST_UNREPORTED = 0.002
-ZONE_SLACK = 0.3  # of a zone's height; no two readers draw the borders alike
+ZONE_SLACK = 0.5  # of a zone's height; no two readers draw the borders alike
 IN_REACH = 0.1  # the share of a lesion that must lie in the named zones
 
 
@@ -22,15 +22,13 @@ def select(
 ) -> tuple[NDArray[np.float32], list[Notice]]:
     """Logits for the right lung's mask and the left's, and the warnings."""
     prompted = bool(request.places)
-    film_floor = thresholds.film_clear if prompted else thresholds.film_abnormal
-    lung_floor = thresholds.lung_clear if prompted else thresholds.lung_abnormal
     clearly = sight.seen - thresholds.pixel_shown
     # A lesion is taken whole: it runs on wherever the image clearly shows it.
     score = np.maximum(sight.guided, clearly) if prompted else (sight.guided + sight.seen) / 2
 
     reach = sight.lungs.region(request.reach, ZONE_SLACK)
     chosen = np.zeros_like(reach)
-    for index in _lungs_above(sight, film_floor, lung_floor):
+    for index in _open_lungs(sight, request, thresholds):
         for lesion in islands((score > 0) & sight.lungs.territories[index], SMALLEST_LESION):
             visible = sight.seen[lesion].max() > thresholds.lesion_clear
             if visible and reach[index][lesion].mean() >= IN_REACH:
@@ -42,6 +40,21 @@ def select(
         shown[index] = (clearly > 0) & sight.lungs.territories[index]
     warnings = _not_seen(sight, request, chosen, shown) + _unreported(sight, shown & ~chosen)
     return np.where(chosen, score, -np.abs(score) - 1e-6), warnings
+
+
+def _open_lungs(sight: Sight, request: Request, thresholds: Thresholds) -> list[int]:
+    """The lungs that may be marked. A text gets the benefit of the doubt."""
+    if not request.places:
+        return _lungs_above(sight, thresholds.film_abnormal, thresholds.lung_abnormal)
+    lungs = _lungs_above(sight, thresholds.film_clear, thresholds.lung_clear)
+    if sight.lung_scores is None:
+        return lungs
+    low, high = sorted(sight.lung_scores)
+    worse = [sight.lung_scores.index(high)]
+    if not lungs and sight.film_score is not None and sight.film_score >= thresholds.film_abnormal:
+        return worse  # the film is abnormal, so one of its lungs is
+    lopsided = low < thresholds.lung_shown <= high and high - low > thresholds.side_gap
+    return worse if lungs and lopsided and len(request.named_sides) == 1 else lungs
 
 
 def _lungs_above(sight: Sight, film_floor: float, lung_floor: float) -> list[int]:
@@ -80,8 +93,7 @@ def _not_seen(sight: Sight, request: Request, chosen: Mask, shown: Mask) -> list
 def _is_missed(sight: Sight, request: Request, chosen: Mask, place: Place) -> bool:
     if place not in request.places or place not in request.limit:
         return False
-    # A lobe's name covers the next zone too, so allow a good half of it.
-    return not (chosen & sight.lungs.region([place], slack=2 * ZONE_SLACK)).any()
+    return not (chosen & sight.lungs.region([place], ZONE_SLACK)).any()
 
 
 def _unreported(sight: Sight, left_out: Mask) -> list[Notice]:

@@ -1,5 +1,6 @@
 """Runs the network on a film, turning or reframing it until the lungs are in plain view."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -11,12 +12,13 @@ from textseg.chest.anatomy import Lungs
 from textseg.chest.framing import Frame, content_frame, standardise, stretch
 from textseg.errors import InputError
 from textseg.folder import ModelConfig
-from textseg.networks.ariadne import AriadneNet
+from textseg.networks.ariadne import AriadneNet, Logits
 from textseg.notice import Notice
 from textseg.study import Pose, Study
 
 # The network's mean confidence within its outlines, as a logit, for them to count as lungs.
-LUNG_CONFIDENCE = 3.0
+LUNG_CONFIDENCE = 4.0
+WHITE_OUT_CONFIDENCE, WHITE_OUT_AREA = 2.8, 0.12  # two airless lungs are faint, but large
 SMALL_LUNGS = 0.42  # of the square's width: a closer look is worth a second pass
 USUAL_LUNGS = 0.68
 
@@ -61,22 +63,33 @@ class Sight:
         return round(mask.mean() * self.pose.turn(self.study.pixels)[self.frame].size)
 
 
-def look(network: AriadneNet, config: ModelConfig, study: Study, prompt: str) -> Sight:
+def look(network: AriadneNet, config: ModelConfig, study: Study, prompts: Sequence[str]) -> Sight:
+    """A second prompt is the first with its sides exchanged, for a look at the mirrored film."""
     turns = (0, 2) if study.from_array else (0, 1, 2, 3)
     for pose in (Pose(turn, inverted) for turn in turns for inverted in (False, True)):
         pixels = pose.turn(study.pixels)
-        sight = _glance(network, config, study, prompt, pose, content_frame(pixels))
+        sight = _glance(network, config, study, prompts, pose, content_frame(pixels))
         if sight and (closer := _closer_frame(sight)):
-            sight = _glance(network, config, study, prompt, pose, closer)
-        if sight and sight.confidence >= LUNG_CONFIDENCE:
+            sight = _glance(network, config, study, prompts, pose, closer)
+        if sight and _shows_lungs(sight):
             return sight
     raise InputError(
         f"No lungs were found in {study.path.name}. Give an upright PA or AP chest radiograph."
     )
 
 
+def _shows_lungs(sight: Sight) -> bool:
+    large = all(sight.lungs.outlined) and sight.lungs.masks.any(axis=0).mean() >= WHITE_OUT_AREA
+    return sight.confidence >= (WHITE_OUT_CONFIDENCE if large else LUNG_CONFIDENCE)
+
+
 def _glance(
-    network: AriadneNet, config: ModelConfig, study: Study, prompt: str, pose: Pose, frame: Frame
+    network: AriadneNet,
+    config: ModelConfig,
+    study: Study,
+    prompts: Sequence[str],
+    pose: Pose,
+    frame: Frame,
 ) -> Sight | None:
     size = config.architecture.image_size
     square = stretch(frame.shrink(pose.turn(study.pixels), size))
@@ -84,14 +97,15 @@ def _glance(
         return None
     image = torch.from_numpy(standardise(1 - square if pose.inverted else square))[None, None]
     with torch.inference_mode():
-        logits = network(image, *network.text.tokenize([prompt]))
+        views = torch.cat([image, image.flip(-1)][: len(prompts)])
+        logits = _averaged(network(views, *network.text.tokenize(prompts)))
 
     def enlarge(logit: torch.Tensor) -> NDArray:
         return cv2.resize(logit.numpy(), (size, size), interpolation=cv2.INTER_LINEAR)
 
     guided = enlarge(logits.guided[0, 0])
     sight = Sight(study, pose, frame, guided, guided, Lungs.halves(size), None, None)
-    if logits.maps is None:
+    if logits.maps is None or logits.presence is None:
         return sight
     maps = np.stack([enlarge(logit) for logit in logits.maps[0]])
     right, left, film = logits.presence[0].tolist()
@@ -104,6 +118,19 @@ def _glance(
         return None
     either = maps[:2].max(axis=0)
     return replace(sight, lungs=lungs, confidence=float(either[either > 0].mean()))
+
+
+def _averaged(logits: Logits) -> Logits:
+    """Fold the mirrored view, if there is one, back onto the first."""
+    guided, maps, presence = logits
+    if len(guided) == 1:
+        return logits
+    exchange = [1, 0, 2]  # the right lung's channel and the left's
+    return Logits(
+        (guided[:1] + guided[1:].flip(-1)) / 2,
+        None if maps is None else (maps[:1] + maps[1:, exchange].flip(-1)) / 2,
+        None if presence is None else (presence[:1] + presence[1:, exchange]) / 2,
+    )
 
 
 def _closer_frame(sight: Sight) -> Frame | None:

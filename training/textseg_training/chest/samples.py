@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch.utils.data import Dataset
 
 from textseg.chest.framing import standardise
-from textseg.chest.places import SIDES, Place, other_side, write_prompt
+from textseg.chest.places import SIDES, mirrored, write_prompt
 from textseg.networks.text import TextEncoder
 from textseg_training.chest import augment
 from textseg_training.chest.films import Film
@@ -50,7 +50,7 @@ class FilmSamples(Dataset[dict[str, NDArray]]):
                 film, image = _mirrored(film), image[:, ::-1]
             if film.opacity is not None:
                 lesson = draw_lesson(film.places, film.opacity, rng)
-            strength = rng.choice([0.35, 1.0])
+            strength = self.preset.augmentation_strength * rng.choice([0.35, 1.0])
             matrix = augment.random_framing(rng, size, strength)
             image = augment.other_scanner(augment.warp_image(image, matrix, rng), rng, strength)
             if self.teaches_lungs and rng.random() < NOT_A_CHEST_SHARE:
@@ -97,5 +97,5 @@ def _mirrored(film: Film) -> Film:
     def mirror(masks: NDArray[np.uint8] | None) -> NDArray[np.uint8] | None:
         return None if masks is None else np.ascontiguousarray(masks[:, ::-1, ::-1])
 
-    places = frozenset(Place(side and other_side(side), zone) for side, zone in film.places)
+    places = mirrored(film.places)
     return replace(film, opacity=mirror(film.opacity), lungs=mirror(film.lungs), places=places)
