@@ -35,6 +35,15 @@ def content_frame(pixels: NDArray) -> Frame:
     return Frame(rows, columns)
 
 
+def bulk_frame(pixels: NDArray) -> Frame:
+    """The film without margins that have some writing in them."""
+    background = float(np.median(pixels[[0, -1]]))
+    tolerance = FLAT * (float(pixels.max()) - float(pixels.min()))
+    filled = (pixels > background + tolerance) | (pixels < background - tolerance)
+    rows, columns = (filled.mean(axis=axis) for axis in (1, 0))
+    return Frame(_varying(rows, rows.max() / 2), _varying(columns, columns.max() / 4))
+
+
 def _spread(pixels: NDArray, axis: int) -> NDArray:
     return pixels.max(axis=axis).astype(float) - pixels.min(axis=axis)
 

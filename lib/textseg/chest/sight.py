@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 
 from textseg.chest.anatomy import Lungs
-from textseg.chest.framing import Frame, content_frame, standardise, stretch
+from textseg.chest.framing import Frame, bulk_frame, content_frame, standardise, stretch
 from textseg.errors import InputError
 from textseg.folder import ModelConfig
 from textseg.networks.ariadne import AriadneNet, Logits
@@ -66,9 +66,11 @@ class Sight:
 def look(network: AriadneNet, config: ModelConfig, study: Study, prompts: Sequence[str]) -> Sight:
     """A second prompt is the first with its sides exchanged, for a look at the mirrored film."""
     turns = (0, 2) if study.from_array else (0, 1, 2, 3)
-    for pose in (Pose(turn, inverted) for turn in turns for inverted in (False, True)):
-        pixels = pose.turn(study.pixels)
-        sight = _glance(network, config, study, prompts, pose, content_frame(pixels))
+    poses = [Pose(turn, inverted) for turn in turns for inverted in (False, True)]
+    attempts = [(pose, content_frame) for pose in poses]
+    attempts.insert(1, (Pose(), bulk_frame))
+    for pose, framing in attempts:
+        sight = _glance(network, config, study, prompts, pose, framing(pose.turn(study.pixels)))
         if sight and (closer := _closer_frame(sight)):
             sight = _glance(network, config, study, prompts, pose, closer)
         if sight and _shows_lungs(sight):
