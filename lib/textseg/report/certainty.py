@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from textseg.report.phrases import LIST_JOINTS, Phrase
+from textseg.report.phrases import Phrase
 
 _BEFORE = {"denial": "absent", "hedge": "uncertain", "background": None, "supposition": None}
 _AFTER = {"denial_after": "absent", "hedge_after": "uncertain", "background_after": None}
@@ -75,8 +75,10 @@ def _look_back(phrases: Sequence[Phrase]) -> None:
         if index and _answers_no(phrase) and phrases[index - 1].terms[-1].role == "colon":
             phrases[index - 1].status = "absent"  # "Consolidation: no"
         subjectless = not phrase.has("finding", "anatomy", "vague")
-        reaches = phrase.joint in ("and", "or") or (
-            phrase.joint in (*LIST_JOINTS, "") and (subjectless or (listed and phrase.joint != ""))
+        reaches = (
+            phrase.joint in ("and", "or")
+            or (phrase.joint == "comma" and (subjectless or listed))
+            or (phrase.joint == "" and subjectless)
         )
         listed = listed or not subjectless
         if not reaches or (cue and cue.role != "denial_after" and not subjectless):

@@ -6,8 +6,7 @@ from functools import cached_property
 
 from textseg.report.vocabulary import Term
 
-LIST_JOINTS = ("comma", "and", "or")
-_JOINTS = (*LIST_JOINTS, "with", "stop")
+_JOINTS = ("comma", "and", "or", "with", "stop")
 _OPENERS = ("denial", "hedge", "cause", "except", "mostly")
 
 
