@@ -23,7 +23,7 @@ from textseg_training.cases import Case
 from textseg_training.course import Course
 from textseg_training.learner import Learner
 from textseg_training.preset import Preset
-from textseg_training.records import Curves, KeepBest, Progress, Resumable
+from textseg_training.records import Averaging, Curves, KeepBest, Progress, Resumable
 
 
 def fit(
@@ -89,12 +89,14 @@ def fit(
         )
 
     checkpoint = out / "last.ckpt"
+    averaging = Averaging(decay=preset.averaging) if preset.averaging else None
     callbacks: list[Callback] = [
         LambdaCallback(on_train_epoch_start=lambda run, _: on_epoch(run.current_epoch + 1))
         if on_epoch
         else Progress(),
-        KeepBest(out / "model", config, preset.keep),
+        KeepBest(out / "model", config, preset.keep, averaging),
         Curves(out),
+        *([averaging] if averaging else []),
     ]
     if preset.patience:
         callbacks.append(EarlyStopping("val_loss", patience=preset.patience))

@@ -44,6 +44,7 @@ class Preset(BaseModel):
     cross_entropy: float = Field(ge=0)
     # The last share of the steps uses the averages that batch normalisation will use afterwards.
     fixed_norms: float = Field(0, ge=0, le=1)
+    averaging: float | None = Field(None, gt=0, lt=1)  # each step's decay of a moving average
     keep: Literal["loss", "dice", "last"] = "loss"  # which epoch becomes the model
     refit: bool = False  # also learn from the validation cases, once the settings are fixed
     precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"] = "auto"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lightning import LightningModule, Trainer
-from lightning.pytorch.callbacks import Callback, TQDMProgressBar
+from lightning.pytorch.callbacks import Callback, EMAWeightAveraging, TQDMProgressBar
 from lightning.pytorch.callbacks.progress.tqdm_progress import Tqdm
 from matplotlib.figure import Figure
 
@@ -33,10 +33,20 @@ class Progress(TQDMProgressBar):
         return Tqdm(disable=True)
 
 
+class Averaging(EMAWeightAveraging):
+    """A moving average of the weights, which is validated and kept in their place."""
+
+    @property
+    def learner(self) -> Any:
+        assert self._average_model is not None
+        return self._average_model.module
+
+
 class KeepBest(Callback):
     """Writes the model folder whenever an epoch is the best so far, by the measure `keep`."""
 
-    def __init__(self, folder: Path, config: ModelConfig, keep: str) -> None:
+    def __init__(self, folder: Path, config: ModelConfig, keep: str, averaging: Averaging | None) -> None:
+        self.averaging = averaging
         self.keep = keep
         self.folder = folder
         self.config = config
@@ -52,7 +62,8 @@ class KeepBest(Callback):
         if math.isfinite(scores["val_loss"]) and ranks[self.keep] < self.lowest:
             self.lowest = ranks[self.keep]
             config = self.config.model_copy(update={"scores": scores})
-            write_folder(self.folder, config, learner.network)  # type: ignore[arg-type]
+            kept: Any = self.averaging.learner if self.averaging else learner
+            write_folder(self.folder, config, kept.network)
 
     def state_dict(self) -> dict[str, Any]:
         return {"lowest": self.lowest}
