@@ -59,7 +59,7 @@ def main(arguments: "list[str]") -> None:
     if sys.version_info[:2] not in ((3, 11), (3, 12)):
         sys.exit("textseg needs Python 3.11 or 3.12. Run this file with one of them.")
     if arguments[:1] == ["test"]:
-        install(".[dev,slicer]")
+        install(".[cluster,dev,slicer]")
         for check in CHECKS:
             run(*check, cwd=ROOT)
         run("pytest", *arguments[1:], cwd=ROOT, within=private_network())

@@ -51,7 +51,7 @@ def trials_of(model: ChestModel, case: Case) -> Iterator[Trial]:
     for name, text in texts.items():
         request = read_request(text)
         scored = case.mask if name in ("text", "no text") else None
-        sight = look(model.network, model.config, study, model.prompts(request, text))
+        sight = look(model.engine, model.config, study, model.prompts(request, text))
         yield Trial(name, sight, request, read_mask(scored, study) if scored else None)
 
 

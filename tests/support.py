@@ -1,5 +1,7 @@
 """Helpers that several test files use."""
 
+import csv
+
 import numpy as np
 from pydicom import Dataset, uid
 from pydicom.dataset import FileMetaDataset
@@ -47,3 +49,13 @@ def write_dicom(path, pixels, syntax=uid.ExplicitVRLittleEndian, frame=None, **t
     dataset.add_new("PixelData", "OB" if frame else "OW", content)
     dataset.save_as(path, write_like_original=False)
     return path
+
+
+def train_command(manifest, out, settings, preset="compact"):
+    changes = [word for setting in settings for word in ("--set", setting)]
+    return ["train", str(manifest), "-o", str(out), "-p", preset, *changes]
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

@@ -14,6 +14,8 @@ from textseg_training.brain.protocols import motion
 
 DESCRIPTIONS = {"t1": "t1_mprage_tra", "t1ce": "AX T1 +C", "t2": "Ax T2 FSE", "flair": "T2_FLAIR"}
 
+NAMES = [f"BraTS20_Training_00{number}" for number in range(1, 6)]
+
 
 def dice(one, other):
     return 2 * np.count_nonzero(one & other) / (np.count_nonzero(one) + np.count_nonzero(other))

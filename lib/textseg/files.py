@@ -13,6 +13,7 @@ from textseg.errors import InputError
 
 PathLike = str | os.PathLike[str]
 MAX_REPORT_BYTES = 1 << 20
+SCRATCH_PREFIX = ".textseg-"
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -31,7 +32,7 @@ def staged(path: Path) -> Iterator[Path]:
     """Yield a scratch path of the same type; it replaces `path` if the block succeeds."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".textseg-", dir=path.parent) as folder:
+        with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=path.parent) as folder:
             draft = Path(folder, "draft" + "".join(path.suffixes[-2:]).lower())
             yield draft
             with draft.open("rb+") as written:

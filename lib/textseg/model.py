@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict
 
 from textseg.export.styles import Style
 from textseg.files import PathLike
-from textseg.networks.base import Network
-from textseg.networks.text import TextConfig
+from textseg.networks.configs import TextConfig
 from textseg.result import Result, Source
+from textseg.runtime.engine import Engine
 from textseg.volume import Volume
 
 FORMAT_VERSION = 1
@@ -43,15 +43,15 @@ class Model(ABC):
     """A loaded model. One instance may serve several threads."""
 
     config_class: ClassVar[type[ModelConfig]]
-    network_class: ClassVar[type[Network]]
+    network_class: ClassVar[str]  # as module:name, so that PyTorch is imported only if needed
     dimensions: ClassVar[int]
     purpose: ClassVar[str]
     kinds: ClassVar[tuple[str, ...]]  # of the findings that it segments
     styles: ClassVar[dict[int, Style]]
 
-    def __init__(self, config: Any, network: Any) -> None:
+    def __init__(self, config: Any, engine: Engine) -> None:
         self.config = config
-        self.network = network
+        self.engine = engine
 
     @abstractmethod
     def segment(self, image: Images, text: str | None = None) -> Result:

@@ -73,6 +73,11 @@ class Result(ABC):
     @abstractmethod
     def source(self) -> Source: ...
 
+    @property
+    @abstractmethod
+    def unit(self) -> str:
+        """Of the segments' sizes."""
+
     @abstractmethod
     def picture(self) -> Image.Image:
         """The image as a radiologist hangs it, with its segments and its sides marked."""
@@ -88,6 +93,11 @@ class Result(ABC):
     def remarks(self) -> list[str]:
         """Lines for a reader, beyond one for each segment."""
         return []
+
+    def measurements(self) -> dict[str, float | str | None]:
+        """One row of a table. None is what was not assessed."""
+        sizes = {segment.label: segment.size.value for segment in self.segments}
+        return {"unit": self.unit} | {name: sizes.get(n, 0) for n, name in self.labels.items()}
 
     def to_dict(self) -> dict[str, Any]:
         return {

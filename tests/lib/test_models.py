@@ -9,6 +9,7 @@ import pytest
 import textseg
 from support import BOTH_LUNGS
 from textseg.catalogue import SHIPPED
+from textseg.folder import write_folder
 
 
 @pytest.fixture
@@ -49,3 +50,17 @@ def test_unknown_models(tmp_path):
         textseg.load("chest")
     with pytest.raises(textseg.InputError, match=r"no config\.json"):
         textseg.load(tmp_path)
+
+
+def test_a_variance_too_large_for_float16_is_stored_whole(model, tmp_path):
+    network = model.engine.stored.build()
+    network.narrow[1].running_var[0] = 1e7
+    write_folder(tmp_path, model.config, network)
+    tensors = textseg.load(tmp_path).engine.stored.tensors
+    assert tensors["narrow.1.running_var"][0] == 1e7
+    assert tensors["head.weight"].dtype == np.float16
+
+
+@pytest.mark.parametrize("name", ["cxr", "brain"])
+def test_the_shipped_weights_are_all_finite(name):
+    assert all(np.isfinite(x).all() for x in textseg.load(name).engine.stored.tensors.values())

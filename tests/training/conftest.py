@@ -1,8 +1,13 @@
 """Small data sets, and a text encoder that needs no download."""
 
+import json
+
 import numpy as np
 import pytest
 from PIL import Image
+
+from textseg.volume import Volume
+from volumes import NAMES, phantom, write_nifti
 
 
 @pytest.fixture(scope="session")
@@ -37,3 +42,32 @@ def manifest(film, reference, tmp_path_factory):
         rows.append(f"{index}.png,{index}_mask.png,Opacity in the {side} lung.,{split}")
     (folder / "cases.csv").write_text("\n".join(rows))
     return folder / "cases.csv"
+
+
+@pytest.fixture(scope="session")
+def phantoms(tmp_path_factory):
+    """Phantoms with a bright block in the right hemisphere, laid out like TextBraTS."""
+    root = tmp_path_factory.mktemp("brats")
+    brain, labels = phantom(), np.zeros(phantom().voxels.shape, np.uint8)
+    labels[30:42, 20:34, 12:22], labels[33:39, 24:30, 14:20] = 2, 4
+    for name in NAMES:
+        for sequence in ("t1", "t1ce", "t2", "flair"):
+            image = Volume(brain.voxels + 40 * labels, brain.grid)
+            write_nifti(root / "Data" / name / f"{name}_{sequence}.nii.gz", image)
+        write_nifti(root / "Data" / name / f"{name}_seg.nii.gz", Volume(labels, brain.grid))
+    (root / "TextBraTSData" / NAMES[0]).mkdir(parents=True)
+    (root / "TextBraTSData" / NAMES[0] / f"{NAMES[0]}_flair_text.txt").write_text("Right mass.\r\n")
+    entries = [{"fold": int(i < 3), "label": f"{n}/{n}_seg.nii.gz"} for i, n in enumerate(NAMES)]
+    (root / "Train.json").write_text(json.dumps({"training": entries[:4]}))
+    (root / "Test.json").write_text(json.dumps({"training": entries[4:]}))
+    return root
+
+
+@pytest.fixture
+def small(tiny_bert):
+    return [
+        f"text.encoder={tiny_bert}",
+        "pretrained=false",
+        "network.image_size=64",
+        "loss_size=32",
+    ]

@@ -1,7 +1,6 @@
 """Brain data sets, samples, both presets, and scores."""
 
 import csv
-import json
 
 import numpy as np
 import pytest
@@ -13,7 +12,6 @@ from textseg.brain.framing import ATLAS_RADIUS
 from textseg.brain.labels import BRAIN
 from textseg.brain.masks import read_labels
 from textseg.networks.backbones import SwinBackbone
-from textseg.volume import Volume
 from textseg_app.cli import main
 from textseg_training.brain import samples
 from textseg_training.brain.exam import hausdorff95
@@ -21,48 +19,26 @@ from textseg_training.brain.swin import load_swin_weights
 from textseg_training.datasets import read_cases
 from textseg_training.fit import build_network, course_for
 from textseg_training.preset import load_preset
-from volumes import dice, phantom, write_nifti
-
-NAMES = [f"BraTS20_Training_00{number}" for number in range(1, 6)]
+from volumes import NAMES, dice, phantom
 
 
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    """Phantoms with a bright block in the right hemisphere, laid out like TextBraTS."""
-    root = tmp_path_factory.mktemp("brats")
-    brain, labels = phantom(), np.zeros(phantom().voxels.shape, np.uint8)
-    labels[30:42, 20:34, 12:22], labels[33:39, 24:30, 14:20] = 2, 4
-    for name in NAMES:
-        for sequence in ("t1", "t1ce", "t2", "flair"):
-            image = Volume(brain.voxels + 40 * labels, brain.grid)
-            write_nifti(root / "Data" / name / f"{name}_{sequence}.nii.gz", image)
-        write_nifti(root / "Data" / name / f"{name}_seg.nii.gz", Volume(labels, brain.grid))
-    (root / "TextBraTSData" / NAMES[0]).mkdir(parents=True)
-    (root / "TextBraTSData" / NAMES[0] / f"{NAMES[0]}_flair_text.txt").write_text("Right mass.\r\n")
-    entries = [{"fold": int(i < 3), "label": f"{n}/{n}_seg.nii.gz"} for i, n in enumerate(NAMES)]
-    (root / "Train.json").write_text(json.dumps({"training": entries[:4]}))
-    (root / "Test.json").write_text(json.dumps({"training": entries[4:]}))
-    return root
-
-
-def test_the_owners_layout_and_a_manifest(data):
-    cases = read_cases([data])
+def test_the_owners_layout_and_a_manifest(phantoms):
+    cases = read_cases([phantoms])
     assert [case.split for case in cases] == ["train", "train", "train", "val", "test"]
     assert [case.text for case in cases[:2]] == ["Right mass.", ""]
     files = [f"Data/{NAMES[0]}/{NAMES[0]}_{end}.nii.gz" for end in ("t1ce", "flair", "seg")]
-    (data / "own.csv").write_text(f"T1c;FLAIR;T2;Mask\n{files[0]};{files[1]};;{files[2]}\n")
-    assert list(read_cases([data / "own.csv"])[0].images) == ["t1ce", "flair"]
+    (phantoms / "own.csv").write_text(f"T1c;FLAIR;T2;Mask\n{files[0]};{files[1]};;{files[2]}\n")
+    assert list(read_cases([phantoms / "own.csv"])[0].images) == ["t1ce", "flair"]
 
 
-def test_a_flip_also_flips_the_text(data, brain_model, monkeypatch):
+def test_a_flip_also_flips_the_text(phantoms, brain_model, monkeypatch):
     monkeypatch.setattr(samples, "_draw_places", lambda scan, rng: scan.places)
     course = course_for(load_preset("compact", ["patch_size=48"], "brain"))
-    scan = course.load(read_cases([data])[1])
+    scan = course.load(read_cases([phantoms])[1])
     assert scan.text.startswith("The lesion is in the right frontal")  # a draft
-    patches = course.samples([scan], brain_model.network, train=True)
-    torch.manual_seed(0)
+    patches = course.samples([scan], brain_model.engine.stored.build(), train=True)
     seen = set()
-    for sample in (patches[0] for _ in range(25)):
+    for sample in (patches[draw] for draw in range(25)):
         marked = sample["truth"][0].nonzero().flip(1)
         if len(marked):
             centre = (2 * marked.float().mean(0) + 1) / 48 - 1
@@ -74,10 +50,10 @@ def test_a_flip_also_flips_the_text(data, brain_model, monkeypatch):
     assert seen == {"left", "right"}
 
 
-def test_the_compact_preset_trains_and_is_scored(data, tmp_path, capsys):
+def test_the_compact_preset_trains_and_is_scored(phantoms, tmp_path, capsys):
     settings = ["start_from=brain", "epochs=2", "samples_per_case=4", "patch_size=48", "refit=true"]
     arguments = [word for setting in settings for word in ("--set", setting)]
-    assert main(["train", str(data), "-o", str(tmp_path), *arguments]) == 0
+    assert main(["train", str(phantoms), "-o", str(tmp_path), *arguments]) == 0
     model = textseg.load(tmp_path / "model")
     assert model.config.training["cases"] == 4
     assert model.config.version != textseg.load("brain").config.version
@@ -109,17 +85,20 @@ def small_paper(tiny_bert):
 def test_each_fusion_but_none_hears_the_text(tiny_bert, fusion):
     settings = [*small_paper(tiny_bert), f"network.fusion={fusion}"]
     network = build_network(load_preset("paper", settings, "brain")).eval()
-    features = torch.randn(1, 192, 2, 2, 2, generator=torch.Generator().manual_seed(0))
-    tokens = [network.text.tokenize([text]) for text in ("left", "right upper zone")]
-    fused = [network.fusion(features, None, network.text(*t), t[1]) for t in tokens]
+    with torch.no_grad():
+        pyramid = network.encode(torch.randn(1, 4, 64, 64, 64), torch.ones(1, 4))
+        tokens = [network.text.tokenize([text]) for text in ("left", "right upper zone")]
+        fused = [network.decode(None, *prompt, *pyramid) for prompt in tokens]
     assert torch.equal(*fused) == (fusion == "none")
 
 
-def test_the_paper_preset_trains_and_serves(data, tiny_bert, tmp_path):
+def test_the_paper_preset_trains_and_serves(phantoms, tiny_bert, tmp_path):
     settings = [*small_paper(tiny_bert), "epochs=1", "text_kind=location"]
     arguments = [word for setting in settings for word in ("--set", setting)]
-    assert main(["train", str(data), "-o", str(tmp_path), "-p", "paper", *arguments]) == 0
-    result = textseg.load(tmp_path / "model").segment(data / "Data" / NAMES[0], "Dark right mass.")
+    assert main(["train", str(phantoms), "-o", str(tmp_path), "-p", "paper", *arguments]) == 0
+    result = textseg.load(tmp_path / "model").segment(
+        phantoms / "Data" / NAMES[0], "Dark right mass."
+    )
     assert result.prompt == "Tumor is in the right hemisphere."
     assert result.mask.shape == phantom().voxels.shape
 

@@ -1,6 +1,5 @@
 """`textseg train` and `textseg evaluate`, end to end."""
 
-import csv
 import json
 import subprocess
 import sys
@@ -12,29 +11,10 @@ import torch
 from PIL import Image
 
 import textseg
+from support import rows, train_command
 from textseg_app.cli import main
 from textseg_training.fit import build_network
 from textseg_training.preset import load_preset
-
-
-@pytest.fixture
-def small(tiny_bert):
-    return [
-        f"text.encoder={tiny_bert}",
-        "pretrained=false",
-        "network.image_size=64",
-        "loss_size=32",
-    ]
-
-
-def train_command(manifest, out, settings, preset="compact"):
-    changes = [word for setting in settings for word in ("--set", setting)]
-    return ["train", str(manifest), "-o", str(out), "-p", preset, *changes]
-
-
-def rows(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def test_training_survives_a_kill_and_learns(manifest, small, film_png, reference, tmp_path):
@@ -74,11 +54,10 @@ def test_the_paper_preset_trains_with_a_frozen_encoder_and_serves(
     model = textseg.load(tmp_path / "model")
     assert model.segment(film_png, "Left lung opacity").prompt == "Left lung opacity"
 
-    torch.manual_seed(0)
     start = build_network(load_preset("paper", settings)).half().state_dict()
     changed = {
         name.split(".")[0]
-        for name, tensor in model.network.half().state_dict().items()
+        for name, tensor in model.engine.stored.build().half().state_dict().items()
         if not torch.equal(tensor, start[name])
     }
     assert changed == {"stages", "head"}
@@ -100,7 +79,11 @@ def test_the_paper_network_hears_text_only_in_guided_stages(stages, small):
 
 def test_a_run_can_start_from_the_shipped_model(model, manifest, tmp_path, capsys):
     start = build_network(load_preset("compact", ["start_from=cxr"]))
-    assert torch.equal(start.head.weight, model.network.head.weight)
+    assert torch.equal(start.head.weight, model.engine.stored.build().head.weight)
+    changes = ["start_from=cxr", "pretrained=false", "afresh=[head]"]
+    partly = build_network(load_preset("compact", changes))
+    assert not torch.equal(partly.head.weight, start.head.weight)
+    assert torch.equal(partly.narrow[0].weight, start.narrow[0].weight)
     assert main(train_command(manifest, tmp_path, ["start_from=cxr"], "paper")) == 2
     assert "not this preset's network" in capsys.readouterr().err
 

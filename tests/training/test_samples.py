@@ -1,7 +1,6 @@
 """Augmentation keeps the picture, the prompt and the target in step."""
 
 import numpy as np
-import torch
 
 from textseg.report.places import Place
 from textseg_training.chest.films import Film
@@ -14,19 +13,20 @@ def test_targets_follow_flips_and_prompts(model):
     opacity[120:170, 50:90, 0] = 255  # the patient's right is the picture's left
     image = opacity[..., 0] // 2 + 60
     film = Film(image, opacity, None, True, "", frozenset({Place("right", "lower")}))
-    samples = FilmSamples([film], model.network.text, load_preset("compact"), train=True)
-    torch.manual_seed(0)
+    samples = FilmSamples(
+        [film], model.engine.stored.build().text, load_preset("compact"), train=True
+    )
 
     seen = set()
-    for _ in range(200):
-        sample = samples[0]
+    for draw in range(200):
+        sample = samples[draw]
         lesion = sample["maps"][2] > 0.5
         side = "right" if np.nonzero(lesion)[1].mean() < 56 else "left"
         assert sample["presence"].tolist() == [side == "right", side == "left", 1]
         picture = sample["image"][0, ::2, ::2]
         assert picture[lesion].mean() > np.median(picture)
 
-        tokens = [model.network.text.tokenizer.id_to_token(i) for i in sample["ids"]]
+        tokens = [samples.text.tokenizer.id_to_token(i) for i in sample["ids"]]
         named = {token.split()[0] for token in tokens} & {"right", "left"}
         asked = side in named or not named
         assert np.array_equal(sample["guided"][0] > 0.5, lesion & asked)

@@ -4,8 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
-import torch
 from torch import Tensor
 from torch.utils.data import Dataset
 
@@ -16,11 +14,6 @@ from textseg.report.places import Territory
 from textseg_training.cases import Case
 
 Batch = dict[str, Tensor]
-
-
-def sample_generator() -> np.random.Generator:
-    """Seeded from PyTorch, which gives each worker a stream of its own."""
-    return np.random.default_rng(int(torch.randint(2**62, ())))
 
 
 class Step(NamedTuple):
@@ -48,15 +41,15 @@ class Course(ABC):
     def new_network(self, text: TextEncoder) -> Network: ...
 
     @abstractmethod
-    def encoder(self, network: Any) -> Any:
-        """The layers that `encoder_learning_rate` applies to."""
-
-    @abstractmethod
     def config(self, loaded: Sequence[Any], **shared: Any) -> ModelConfig: ...
+
+    def own_rates(self, network: Any) -> dict[Any, float]:
+        """The layers that `learning_rate` does not apply to."""
+        return {network.encoder: self.preset.encoder_learning_rate}
 
     def frozen(self, network: Any) -> list[Any]:
         """The layers that `freeze` keeps as they are."""
-        return [self.encoder(network)] if self.preset.freeze == "encoder" else []
+        return [network.encoder] if self.preset.freeze == "encoder" else []
 
     def inherited(self, config: Any, start: Any) -> ModelConfig:
         """A model that goes on from another keeps its calibration and its terms."""
@@ -65,6 +58,10 @@ class Course(ABC):
 
     @abstractmethod
     def step(self, network: Any, batch: Batch) -> Step: ...
+
+    @abstractmethod
+    def masks(self, logits: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+        """What the network marks and what is true, as (samples, maps, ...)."""
 
     @abstractmethod
     def dice(self, logits: Tensor, batch: Batch) -> Tensor:

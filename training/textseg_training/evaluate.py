@@ -1,6 +1,5 @@
 """Scores a model through the same call that users make."""
 
-import csv
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from textseg.errors import InputError
 from textseg.files import check_output, staged, write_json
 from textseg.model import Model
 from textseg.parts import part_module
+from textseg.tables import write_table
 from textseg_training.cases import Case
 from textseg_training.exam import Exam, Marks
 from textseg_training.sheet import PER_ROW, Panel, draw_sheet
@@ -90,8 +90,7 @@ def evaluate(
         "scores": {k: v._asdict() for k, v in exam_for(model).summarise(marks, patients).items()},
     }
     write_json(out / SUMMARY, summary)
-    with staged(out / ROWS) as draft:
-        _write_rows(draft, outcomes)
+    write_table(out / ROWS, [_row(outcome) for outcome in outcomes])
     panels = {
         name: [(f"{o.case.image.name[:26]}\nDice {o.marks.dice:.3f}", panel) for o, panel in row]
         for name, row in (("Best", best), ("Worst", worst))
@@ -101,24 +100,12 @@ def evaluate(
     return summary
 
 
-def _write_rows(path: Path, outcomes: Sequence[Outcome]) -> None:
-    rows = [
-        {
-            "image": _as_text(outcome.case.image.name),
-            "patient": _as_text(outcome.case.patient),
-            **{k: "" if math.isnan(v) else round(v, 5) for k, v in outcome.marks.row.items()},
-            "prompt": _as_text(outcome.prompt),
-            "warnings": " ".join(outcome.warnings),
-            "refusal": _as_text(outcome.refusal),
-        }
-        for outcome in outcomes
-    ]
-    with path.open("w", newline="", encoding="utf-8-sig") as file:
-        table = csv.DictWriter(file, list(rows[0]))
-        table.writeheader()
-        table.writerows(rows)
-
-
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+def _row(outcome: Outcome) -> dict[str, object]:
+    return {
+        "image": outcome.case.image.name,
+        "patient": outcome.case.patient,
+        **{k: "" if math.isnan(v) else round(v, 5) for k, v in outcome.marks.row.items()},
+        "prompt": outcome.prompt,
+        "warnings": " ".join(outcome.warnings),
+        "refusal": outcome.refusal,
+    }

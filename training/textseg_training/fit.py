@@ -1,29 +1,22 @@
-"""The training loop: cases and a preset in, a model folder out."""
+"""Cases and a preset in, a model folder out."""
 
-import hashlib
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import lightning
-import torch
-from lightning.pytorch.callbacks import Callback, EarlyStopping, LambdaCallback
-from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from textseg.catalogue import find_model
 from textseg.errors import InputError
-from textseg.files import write_json
-from textseg.folder import CONFIG, read_folder
+from textseg.folder import CONFIG, read_folder, write_folder
 from textseg.networks.base import Network
-from textseg.networks.precision import has_fast_bfloat16
 from textseg.networks.text import TextEncoder
 from textseg.parts import part_module
 from textseg_training.cases import Case
 from textseg_training.course import Course
-from textseg_training.learner import Learner
+from textseg_training.loop import Machine, Run, claim_folder
 from textseg_training.preset import Preset
-from textseg_training.records import Averaging, Curves, KeepBest, Progress, Resumable
 
 
 def fit(
@@ -31,36 +24,21 @@ def fit(
     preset: Preset,
     out: Path,
     *,
-    device: str = "auto",
-    workers: int = 0,
+    machine: Machine | None = None,
     on_epoch: Callable[[int], None] | None = None,
 ) -> Path:
     """Train into the run folder `out`, going on from its checkpoint, and return the model.
 
     `on_epoch` is told of each epoch as it starts, in place of the progress bars.
     """
-    chosen = {split: [c for c in cases if c.split == split] for split in ("train", "val")}
-    if len(chosen["train"]) < 2 or not chosen["val"]:
-        raise InputError(
-            f"Training needs at least 2 training cases and 1 validation case, and has "
-            f"{len(chosen['train'])} and {len(chosen['val'])}. Add cases, or a split column."
-        )
-    if device == "cuda" and not torch.cuda.is_available():
-        raise InputError("PyTorch finds no CUDA device. Train on the CPU instead.")
-    on_gpu = device != "cpu" and torch.cuda.is_available()
+    machine = machine or Machine.find()
+    chosen = by_split(cases, "train", "val")
     course = course_for(preset)
-    loaded = {
-        split: [
-            course.load(case)
-            for case in tqdm(group, f"Reading {split}", leave=False, disable=bool(on_epoch))
-        ]
-        for split, group in chosen.items()
-    }
+    loaded = load_cases(course, chosen, quiet=bool(on_epoch or machine.rank))
     if preset.refit:
         loaded["train"] += loaded["val"]
-    lightning.seed_everything(preset.seed, workers=True, verbose=False)
     network = build_network(preset)
-    _claim_run(out, preset, chosen["train"] + chosen["val"])
+    claim_folder(out, preset, chosen["train"] + chosen["val"])
     config = course.config(
         loaded["train"],
         architecture=network.config,
@@ -70,60 +48,38 @@ def fit(
             "preset": preset.model_dump(mode="json", exclude={"network"}),
         },
     )
-
     if preset.start_from:
-        config = course.inherited(config, read_folder(find_model(preset.start_from)).config)
+        config = course.inherited(config, read_folder(find_model(preset.start_from), "cpu").config)
 
-    def loader(split: str) -> DataLoader:
-        train = split == "train"
-        samples = course.samples(loaded[split], network, train=train)
-        size = preset.batch_size if train else course.validation_batch or preset.batch_size
-        return DataLoader(
-            samples,
-            batch_size=min(size, len(samples)),  # type: ignore[arg-type]
-            shuffle=train,
-            drop_last=train,
-            num_workers=workers,
-            persistent_workers=workers > 0,
-            pin_memory=on_gpu,
-        )
+    def save(best: Network, scores: dict[str, float]) -> None:
+        write_folder(out / "model", config.model_copy(update={"scores": scores}), best)
 
-    checkpoint = out / "last.ckpt"
-    averaging = Averaging(decay=preset.averaging) if preset.averaging else None
-    callbacks: list[Callback] = [
-        LambdaCallback(on_train_epoch_start=lambda run, _: on_epoch(run.current_epoch + 1))
-        if on_epoch
-        else Progress(),
-        KeepBest(out / "model", config, preset.keep, averaging),
-        Curves(out),
-        *([averaging] if averaging else []),
-    ]
-    if preset.patience:
-        callbacks.append(EarlyStopping("val_loss", patience=preset.patience))
-    callbacks.append(Resumable(checkpoint))  # last, so that it saves the others' new state
-    trainer = lightning.Trainer(
-        accelerator="cuda" if on_gpu else "cpu",
-        devices=1,
-        precision=_precision(on_gpu) if preset.precision == "auto" else preset.precision,  # type: ignore[arg-type]
-        max_epochs=preset.epochs,
-        gradient_clip_val=preset.clip_gradients,
-        callbacks=callbacks,
-        logger=False,
-        enable_progress_bar=not on_epoch,
-        enable_checkpointing=False,
-        enable_model_summary=False,
-        num_sanity_val_steps=0,
-    )
-    trainer.fit(
-        Learner(network, course).train(),
-        loader("train"),
-        loader("val"),
-        ckpt_path=checkpoint if checkpoint.exists() else None,
-        weights_only=True,
-    )
-    if not (out / "model" / CONFIG).exists():
+    Run(course, loaded, out, save, on_epoch).train(network, machine)
+    if not machine.rank and not (out / "model" / CONFIG).exists():
         raise InputError("Training diverged and wrote no model. Lower the learning rates.")
     return out / "model"
+
+
+def by_split(cases: Sequence[Case], *splits: str) -> dict[str, list[Case]]:
+    chosen = {split: [case for case in cases if case.split == split] for split in splits}
+    if len(chosen["train"]) < 2 or not chosen["val"]:
+        raise InputError(
+            f"Training needs at least 2 training cases and 1 validation case, and has "
+            f"{len(chosen['train'])} and {len(chosen['val'])}. Add cases, or a split column."
+        )
+    return chosen
+
+
+def load_cases(
+    course: Course, chosen: dict[str, list[Case]], *, quiet: bool = False
+) -> dict[str, list[Any]]:
+    return {
+        split: [
+            course.load(case)
+            for case in tqdm(group, f"Reading {split}", leave=False, disable=quiet)
+        ]
+        for split, group in chosen.items()
+    }
 
 
 def course_for(preset: Preset) -> Course:
@@ -131,12 +87,13 @@ def course_for(preset: Preset) -> Course:
 
 
 def build_network(preset: Preset) -> Network:
+    lightning.seed_everything(preset.seed, verbose=False)
     if preset.start_from:
-        model = read_folder(find_model(preset.start_from))
+        model = read_folder(find_model(preset.start_from), "cpu")
         config = model.config
         if config.architecture != preset.network or config.word_for_word == preset.text.distil:
             raise InputError(f"{preset.start_from} is not this preset's network. Give its preset.")
-        return model.network
+        return _restarted(model.engine.stored.build(), preset)
     course = course_for(preset)
     try:
         text = TextEncoder.pretrained(preset.text.encoder, preset.text.max_tokens)
@@ -152,27 +109,12 @@ def build_network(preset: Preset) -> Network:
         ) from error
 
 
-def _precision(on_gpu: bool) -> str:
-    if on_gpu:
-        return "bf16-mixed" if torch.cuda.is_bf16_supported() else "16-mixed"
-    return "bf16-mixed" if has_fast_bfloat16() else "32-true"
-
-
-def _claim_run(out: Path, preset: Preset, cases: Sequence[Case]) -> None:
-    """A checkpoint may only be resumed with the settings and cases that made it."""
-    listing = "\n".join(f"{case.split} {case.image.name} {case.text}" for case in cases)
-    run = {
-        "format_version": 1,
-        "preset": preset.model_dump(mode="json"),
-        "cases": hashlib.sha256(listing.encode()).hexdigest(),
-    }
-    record = out / "run.json"
-    if record.is_file():
-        # Settings that the record does not name had their defaults.
-        defaults = {name: field.default for name, field in type(preset).model_fields.items()}
-        earlier = json.loads(record.read_bytes())
-        if earlier | {"preset": defaults | earlier["preset"]} == run:
-            return
-    if (out / "last.ckpt").exists() or (out / "model").exists():
-        raise InputError(f"{out} holds a run with other settings or cases. Choose a new folder.")
-    write_json(record, run)
+def _restarted(network: Network, preset: Preset) -> Network:
+    if preset.afresh:
+        new = course_for(preset).new_network(network.text)
+        for name in preset.afresh:
+            try:
+                network.get_submodule(name).load_state_dict(new.get_submodule(name).state_dict())
+            except AttributeError as error:
+                raise InputError(f"The network has no layer {name!r} to start afresh.") from error
+    return network

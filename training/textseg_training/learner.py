@@ -27,10 +27,12 @@ class Learner(lightning.LightningModule):
         done = self.global_step / self.trainer.estimated_stepping_batches
         if done >= 1 - self.course.preset.fixed_norms:
             for layer in self.network.modules():
-                if isinstance(layer, nn.BatchNorm2d | nn.BatchNorm3d):
+                if isinstance(layer, nn.BatchNorm2d | nn.BatchNorm3d | nn.SyncBatchNorm):
                     layer.eval()
         loss = self.course.step(self.network, batch).loss
-        self.log("train_loss", loss, prog_bar=True, on_epoch=True, batch_size=len(batch["image"]))
+        size = len(batch["image"])
+        self.log("train_loss", loss, on_step=False, on_epoch=True, sync_dist=True, batch_size=size)
+        self.log("loss", loss, prog_bar=True)
         return loss
 
     def validation_step(self, batch: Batch) -> None:
@@ -42,11 +44,12 @@ class Learner(lightning.LightningModule):
 
     def configure_optimizers(self) -> Any:
         preset = self.course.preset
-        encoder = set(self.course.encoder(self.network).parameters())
+        layers = self.course.own_rates(self.network)
+        rates = {weights: rate for layer, rate in layers.items() for weights in layer.parameters()}
         groups: dict[tuple[float, float], list[nn.Parameter]] = {}
         for weights in self.network.parameters():
             if weights.requires_grad:
-                rate = preset.encoder_learning_rate if weights in encoder else preset.learning_rate
+                rate = rates.get(weights, preset.learning_rate)
                 decay = preset.weight_decay if weights.ndim > 1 else 0.0
                 groups.setdefault((rate, decay), []).append(weights)
         settings = [

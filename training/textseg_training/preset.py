@@ -28,11 +28,13 @@ class Preset(BaseModel):
     network: BaseModel
     text: TextPreset
     start_from: str | None = None  # a model of the same network, to go on from
+    afresh: tuple[str, ...] = ()  # the layers that do not go on from it, by name
     freeze: Literal["nothing", "encoder"] = "nothing"
     augmentation: Literal["paper", "robust"]
     augmentation_strength: float = Field(1, ge=0, le=2)
     epochs: int = Field(ge=1)
     samples_per_case: int = Field(1, ge=1)  # in an epoch
+    samples_per_epoch: int | None = Field(None, ge=1)  # if set, however many cases there are
     patience: int | None = Field(None, ge=1)
     batch_size: int = Field(ge=1)
     optimiser: Literal["adamw", "muon"] = "adamw"
@@ -48,7 +50,7 @@ class Preset(BaseModel):
     keep: Literal["loss", "dice", "last"] = "loss"  # which epoch becomes the model
     refit: bool = False  # also learn from the validation cases, once the settings are fixed
     precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed"] = "auto"
-    seed: int = 0
+    seed: int = Field(0, ge=0, lt=2**32)
 
     @model_validator(mode="after")
     def _are_consistent(self) -> "Preset":

@@ -3,6 +3,8 @@
 import csv
 import math
 import sys
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,10 @@ from lightning.pytorch.callbacks.progress.tqdm_progress import Tqdm
 from matplotlib.figure import Figure
 
 from textseg.files import staged
-from textseg.folder import write_folder
-from textseg.model import ModelConfig
+from textseg.networks.base import Network
 
 CURVES = ("train_loss", "val_loss", "val_dice")
+Save = Callable[[Network, dict[str, float]], None]
 
 
 def _measures(trainer: Trainer) -> dict[str, float]:
@@ -43,13 +45,12 @@ class Averaging(EMAWeightAveraging):
 
 
 class KeepBest(Callback):
-    """Writes the model folder whenever an epoch is the best so far, by the measure `keep`."""
+    """Saves the network whenever an epoch is the best so far, by the measure `keep`."""
 
-    def __init__(self, folder: Path, config: ModelConfig, keep: str, averaging: Averaging | None) -> None:
-        self.averaging = averaging
+    def __init__(self, save: Save, keep: str, averaging: Averaging | None) -> None:
+        self.save = save
         self.keep = keep
-        self.folder = folder
-        self.config = config
+        self.averaging = averaging
         self.lowest = math.inf
 
     def on_train_epoch_end(self, trainer: Trainer, learner: LightningModule) -> None:
@@ -61,9 +62,9 @@ class KeepBest(Callback):
         }
         if math.isfinite(scores["val_loss"]) and ranks[self.keep] < self.lowest:
             self.lowest = ranks[self.keep]
-            config = self.config.model_copy(update={"scores": scores})
             kept: Any = self.averaging.learner if self.averaging else learner
-            write_folder(self.folder, config, kept.network)
+            if trainer.is_global_zero:
+                self.save(kept.network, scores)
 
     def state_dict(self) -> dict[str, Any]:
         return {"lowest": self.lowest}
@@ -81,6 +82,8 @@ class Curves(Callback):
 
     def on_train_epoch_end(self, trainer: Trainer, learner: LightningModule) -> None:
         self.rows.append({"epoch": trainer.current_epoch + 1} | _measures(trainer))
+        if not trainer.is_global_zero:
+            return
         with staged(self.folder / "curves.csv") as draft, draft.open("w", newline="") as file:
             table = csv.DictWriter(file, ["epoch", *CURVES])
             table.writeheader()
@@ -107,5 +110,6 @@ class Resumable(Callback):
         self.path = path
 
     def on_train_epoch_end(self, trainer: Trainer, learner: LightningModule) -> None:
-        with staged(self.path) as draft:
+        # Every process must take part, though only the first writes.
+        with staged(self.path) if trainer.is_global_zero else nullcontext(self.path) as draft:
             trainer.save_checkpoint(draft, weights_only=False)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 from textseg.brain.framing import Scaling
 from textseg.brain.wording import TextKind
 from textseg.model import ModelConfig
-from textseg.networks.textbrats import TextBraTSConfig
+from textseg.networks.configs import TextBraTSConfig
 
 
 class Thresholds(BaseModel):

@@ -1,16 +1,15 @@
 """A head as the network's input, and the network's output back on the head's grid."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
-from torch.nn import functional
 
 from textseg.brain.head import Head
 from textseg.brain.labels import SEQUENCES
+from textseg.networks.configs import TextBraTSConfig
 
 Scaling = Literal["median and quartiles", "mean and deviation"]
 PAPER_FIELD = (155, 240, 240)  # mm; what the paper squeezes into its cube
@@ -19,27 +18,27 @@ MIRROR = np.diag([-1.0, 1, 1, 1])  # exchanges left and right, in the atlas or i
 SOFT_LIMIT = 3.0  # spreads from the median, beyond which values are compressed
 
 
-def standardise(head: Head, scaling: Scaling) -> Tensor:
+def standardise(head: Head, scaling: Scaling) -> NDArray[np.float32]:
     """As (4, z, y, x). Zero stands for a missing sequence and for all that is not brain."""
-    image = torch.zeros(*head.brain.shape, len(SEQUENCES)).movedim(-1, 0)
-    for index, name in enumerate(SEQUENCES):
+
+    def scaled(name: str) -> NDArray[np.float32]:
         if name not in head.sequences:
-            continue
+            return np.zeros(head.brain.shape, np.float32)
         values, covered = head.sequences[name], head.covered[name]
         sample = values[::2, ::2, ::2][covered[::2, ::2, ::2]]
         if scaling == "mean and deviation":
-            scaled = (torch.from_numpy(values) - float(sample.mean())) / (float(sample.std()) or 1)
-        else:  # a large tumour shifts the mean and the deviation, but hardly these
-            low, middle, high = np.percentile(sample, [25, 50, 75]).tolist()
-            spread = (high - low) / 1.349 or float(sample.std()) or 1
-            scaled = torch.from_numpy(np.arcsinh((values - middle) / (SOFT_LIMIT * spread)))
-            scaled *= SOFT_LIMIT
-        image[index] = scaled * torch.from_numpy(covered)
-    return image
+            return (values - sample.mean()) / (sample.std() or 1) * covered
+        # A large tumour shifts the mean and the deviation, but hardly these.
+        low, middle, high = np.percentile(sample, [25, 50, 75]).tolist()
+        spread = (high - low) / 1.349 or float(sample.std()) or 1
+        return SOFT_LIMIT * np.arcsinh((values - middle) / (SOFT_LIMIT * spread)) * covered
+
+    with ThreadPoolExecutor() as pool:
+        return np.stack(list(pool.map(scaled, SEQUENCES)))
 
 
-def presence(head: Head) -> Tensor:
-    return torch.tensor([float(name in head.sequences) for name in SEQUENCES])
+def presence(head: Head) -> NDArray[np.float32]:
+    return np.array([name in head.sequences for name in SEQUENCES], np.float32)
 
 
 def voxels_to_atlas(head: Head) -> NDArray:
@@ -63,8 +62,8 @@ class Frame:
     cube: int | None
 
     @classmethod
-    def around(cls, shape: tuple[int, ...], stride: int, cube: int | None) -> "Frame":
-        size = np.array(shape)
+    def around(cls, shape: tuple[int, ...], network: TextBraTSConfig) -> "Frame":
+        size, stride, cube = np.array(shape), network.stride, network.input_size
         padded = np.maximum(size, PAPER_FIELD) if cube else -(-size // stride) * stride
         return cls(size, padded, cube)
 
@@ -72,17 +71,26 @@ class Frame:
     def _before(self) -> NDArray:
         return (self.padded - self.shape) // 2
 
-    def position(self, to_atlas: NDArray) -> Tensor:
-        return torch.tensor((to_atlas @ box_to_voxels(-self._before, self.padded))[:3]).float()
+    @property
+    def _inside(self) -> tuple[slice, ...]:
+        return (slice(None), *map(slice, self._before, self._before + self.shape))
 
-    def enclose(self, volumes: Tensor) -> Tensor:
-        after = self.padded - self.shape - self._before
-        volumes = functional.pad(volumes, np.stack([self._before, after], 1)[::-1].ravel().tolist())
-        if self.cube:
-            return functional.interpolate(volumes[None], self.cube, mode="area")[0]
-        return volumes
+    def position(self, to_atlas: NDArray) -> NDArray[np.float32]:
+        return (to_atlas @ box_to_voxels(-self._before, self.padded))[:3].astype(np.float32)
 
-    def restore(self, maps: Tensor) -> Tensor:
-        if self.cube:
-            maps = functional.interpolate(maps[None], self.padded.tolist(), mode="trilinear")[0]
-        return maps[(slice(None), *map(slice, self._before, self._before + self.shape))]
+    def enclose(self, volumes: NDArray) -> NDArray[np.float32]:
+        padded = np.zeros((len(volumes), *self.padded), np.float32)
+        padded[self._inside] = volumes
+        return _resized(padded, [self.cube] * 3, "area") if self.cube else padded
+
+    def restore(self, maps: NDArray) -> NDArray:
+        padded = _resized(maps, self.padded.tolist(), "trilinear") if self.cube else maps
+        return padded[self._inside]
+
+
+def _resized(volumes: NDArray, size: list[int], mode: str) -> NDArray[np.float32]:
+    import torch  # slow, and only the paper's network needs it
+
+    return torch.nn.functional.interpolate(torch.from_numpy(volumes)[None], size, mode=mode)[
+        0
+    ].numpy()

@@ -1,5 +1,6 @@
 """A study made ready for the network: bare, co-registered, upright and at 1 mm."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,11 +34,14 @@ class Head:
 
 
 def prepare(study: BrainStudy) -> Head:
-    heads = {name: volume for name, volume in study.sequences.items() if has_skull(volume)}
-    bare = {
-        name: _bare(volume, study.origins.get(name, name), skull=name in heads)
-        for name, volume in study.sequences.items()
-    }
+    def bared(name: str) -> tuple[bool, Volume]:
+        skull = has_skull(study.sequences[name])
+        return skull, _bare(study.sequences[name], study.origins.get(name, name), skull=skull)
+
+    with ThreadPoolExecutor(2) as pool:  # more would only add to the peak of memory
+        found = dict(zip(study.sequences, pool.map(bared, study.sequences), strict=True))
+    heads = {name: study.sequences[name] for name, (skull, _) in found.items() if skull}
+    bare = {name: volume for name, (_, volume) in found.items()}
     reference, motion = bare[study.reference], {}
     for name, volume in bare.items():
         if name != study.reference and (heads or not _same_outline(reference, volume)):

@@ -21,10 +21,10 @@ from textseg.brain.wording import reworded
 from textseg.doubt import expected_error
 from textseg.files import PathLike
 from textseg.model import Images, Model
-from textseg.networks.textbrats import TextBraTSNet
 from textseg.readers.labels import fitted, read_label_map
 from textseg.report.places import mirrored
 from textseg.result import Segment, Size, Source
+from textseg.runtime.engine import Engine
 from textseg.volume import Volume, bounding_box
 
 UNCERTAIN_VOXELS = 1000
@@ -32,19 +32,18 @@ UNCERTAIN_VOXELS = 1000
 
 class BrainModel(Model):
     config_class = BrainConfig
-    network_class = TextBraTSNet
+    network_class = "textseg.networks.textbrats:TextBraTSNet"
     dimensions = 3
     purpose = "A glioma's parts on a brain MRI (T1, T1ce, T2 and FLAIR, or some of them)."
     kinds = (TUMOR, *PARTS)
     styles = BrainResult.styles
 
     config: BrainConfig
-    network: TextBraTSNet
 
-    def __init__(self, config: BrainConfig, network: TextBraTSNet) -> None:
-        super().__init__(config, network)
+    def __init__(self, config: BrainConfig, engine: Engine) -> None:
+        super().__init__(config, engine)
         self.recent = RecentStudies()
-        self.sight = Sight(network, config)
+        self.sight = Sight(engine, config)
 
     def segment(self, image: Images | BrainStudy, text: str | None = None) -> BrainResult:
         request = read_request(text)

@@ -55,6 +55,19 @@ class BrainResult(Result):
         }
         return volumes if "t1ce" in self.study.sequences else volumes | {"enhancing": None}
 
+    @property
+    def unit(self) -> str:
+        return "mL"
+
+    def measurements(self) -> dict[str, float | str | None]:
+        volumes = self.volumes
+        return super().measurements() | {
+            self.labels[ENHANCING]: volumes["enhancing"],
+            "whole tumour": volumes["whole_tumor"],
+            "tumour core": volumes["core"],
+            "lesions": "; ".join(map(str, self.lesions)),
+        }
+
     def side_of(self, label: int) -> str | None:
         points = self.head.placement.points(self.head.grid, self.head_mask == label)
         return Spread.of(cells_at(points), self.head.grid).side if points.size else None

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from textseg.model import ModelConfig
-from textseg.networks.ariadne import AriadneConfig
+from textseg.networks.configs import AriadneConfig
 
 
 class Thresholds(BaseModel):

@@ -55,7 +55,10 @@ def _varying(spread: NDArray, tolerance: float) -> slice:
 
 def stretch(square: NDArray) -> NDArray[np.float32]:
     """Brightness from 0 to 1, so that a burnt-in marker does not set the scale."""
-    low, high = np.percentile(square[::2, ::2], [0.5, 99.5])
+    ranked = np.sort(square[::2, ::2], axis=None)  # several times faster than np.percentile
+    low, high = np.interp(
+        np.array([0.005, 0.995]) * (len(ranked) - 1), np.arange(len(ranked)), ranked
+    )
     return np.clip((square - low) / max(high - low, 1e-12), 0, 1).astype(np.float32)
 
 

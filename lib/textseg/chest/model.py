@@ -15,7 +15,6 @@ from textseg.chest.sight import look
 from textseg.errors import InputError
 from textseg.files import PathLike
 from textseg.model import Images, Model
-from textseg.networks.ariadne import AriadneNet
 from textseg.readers import read_study
 from textseg.readers.labels import Legend, fitted, read_label_map
 from textseg.readers.mask import read_mask
@@ -30,20 +29,19 @@ _LEGEND = Legend(LABELS, {1: r"^(?!.*left).*right|^rt?\b", 2: r"^(?!.*right).*le
 
 class ChestModel(Model):
     config_class = ChestConfig
-    network_class = AriadneNet
+    network_class = "textseg.networks.ariadne:AriadneNet"
     dimensions = 2
     purpose = "Lung opacities on a chest radiograph."
     kinds = (OPACITY,)
     styles = ChestResult.styles
 
     config: ChestConfig
-    network: AriadneNet
 
     def segment(self, image: Images | Study, text: str | None = None) -> ChestResult:
         request = read_request(text)
         study = _study(image)
         prompts = self.prompts(request, text)
-        sight = look(self.network, self.config, study, prompts)
+        sight = look(self.engine, self.config, study, prompts)
         scores, warnings = select(sight, request, self.config.thresholds)
         labels = sight.paint(scores)
         return ChestResult(
@@ -75,7 +73,7 @@ class ChestModel(Model):
 
     def describe(self, mask: PathLike, image: Images | Study) -> str:
         study = _study(image)
-        return describe(read_mask(mask, study), look(self.network, self.config, study, [""]))
+        return describe(read_mask(mask, study), look(self.engine, self.config, study, [""]))
 
     def prompts(self, request: Request, text: str | None) -> list[str]:
         """What the network is told of the film and, if it looks at one, of its mirror image."""

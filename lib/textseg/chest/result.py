@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from textseg.chest.describe import describe
+from textseg.chest.measure import area
 from textseg.chest.sight import Sight
 from textseg.export.overlay import lettered, thumbnail, tint
 from textseg.export.styles import BLUE, ORANGE, Style
@@ -46,6 +47,19 @@ class ChestResult(Result):
     @property
     def source(self) -> Source:
         return source_of(self.study)
+
+    @property
+    def unit(self) -> str:
+        return area(0, self.study).unit
+
+    def measurements(self) -> dict[str, float | str | None]:
+        found = {segment.name: segment.to_dict() for segment in self.segments}
+        row = super().measurements()
+        for name in self.labels.values():
+            segment = found.get(name, {"share_of_lung": 0, "regions": []})
+            row[f"{name}, share of lung"] = segment["share_of_lung"]
+            row[f"{name}, zones"] = " ".join(segment["regions"])
+        return row
 
     def side_of(self, label: int) -> str:
         return SIDES[label - 1]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from textseg.chest.anatomy import Lungs
@@ -14,8 +13,8 @@ from textseg.chest.config import ChestConfig
 from textseg.chest.framing import Frame, bulk_frame, content_frame, standardise, stretch
 from textseg.doubt import expected_error
 from textseg.errors import WrongAnatomyError
-from textseg.networks.ariadne import AriadneNet, Logits
 from textseg.notice import Notice
+from textseg.runtime.engine import Engine
 from textseg.study import Pose, Study
 
 # The network's mean confidence within its outlines, as a logit, for them to count as lungs.
@@ -77,16 +76,16 @@ class Sight:
         return round(mask.mean() * self.pose.turn(self.study.pixels)[self.frame].size)
 
 
-def look(network: AriadneNet, config: ChestConfig, study: Study, prompts: Sequence[str]) -> Sight:
+def look(engine: Engine, config: ChestConfig, study: Study, prompts: Sequence[str]) -> Sight:
     """A second prompt is the first with its sides exchanged, for a look at the mirrored film."""
     turns = (0, 2) if study.from_array else (0, 1, 2, 3)
     poses = [Pose(turn, inverted) for turn in turns for inverted in (False, True)]
     attempts = [(pose, content_frame) for pose in poses]
     attempts.insert(1, (Pose(), bulk_frame))
     for pose, framing in attempts:
-        sight = _glance(network, config, study, prompts, pose, framing(pose.turn(study.pixels)))
+        sight = _glance(engine, config, study, prompts, pose, framing(pose.turn(study.pixels)))
         if sight and (closer := _closer_frame(sight)):
-            sight = _glance(network, config, study, prompts, pose, closer)
+            sight = _glance(engine, config, study, prompts, pose, closer)
         if sight and _shows_lungs(sight):
             return sight
     raise WrongAnatomyError(
@@ -100,7 +99,7 @@ def _shows_lungs(sight: Sight) -> bool:
 
 
 def _glance(
-    network: AriadneNet,
+    engine: Engine,
     config: ChestConfig,
     study: Study,
     prompts: Sequence[str],
@@ -111,20 +110,18 @@ def _glance(
     square = stretch(frame.shrink(pose.turn(study.pixels), size))
     if not square.any():
         return None
-    image = torch.from_numpy(standardise(1 - square if pose.inverted else square))[None, None]
-    with torch.inference_mode():
-        views = torch.cat([image, image.flip(-1)][: len(prompts)])
-        logits = _averaged(network(views, *network.text.tokenize(prompts)))
+    image = standardise(1 - square if pose.inverted else square)
+    guided, *survey = _logits(engine, image, prompts)
 
-    def enlarge(logit: torch.Tensor) -> NDArray:
-        return cv2.resize(logit.numpy(), (size, size), interpolation=cv2.INTER_LINEAR)
+    def enlarge(logit: NDArray) -> NDArray:
+        return cv2.resize(logit, (size, size), interpolation=cv2.INTER_LINEAR)
 
-    guided = enlarge(logits.guided[0, 0])
+    guided = enlarge(guided[0])
     sight = Sight(study, pose, frame, guided, guided, Lungs.halves(size), None, None)
-    if logits.maps is None or logits.presence is None:
+    if not survey:
         return sight
-    maps = np.stack([enlarge(logit) for logit in logits.maps[0]])
-    right, left, film = logits.presence[0].tolist()
+    maps = np.stack([enlarge(logit) for logit in survey[0]])
+    right, left, film = survey[1].tolist()
     film_score = film if config.knows_normal else None
     sight = replace(sight, seen=maps[2], lung_scores=(right, left), film_score=film_score)
     if not config.knows_lungs:
@@ -136,17 +133,22 @@ def _glance(
     return replace(sight, lungs=lungs, confidence=float(either[either > 0].mean()))
 
 
-def _averaged(logits: Logits) -> Logits:
-    """Fold the mirrored view, if there is one, back onto the first."""
-    guided, maps, presence = logits
-    if len(guided) == 1:
+def _logits(engine: Engine, image: NDArray, prompts: Sequence[str]) -> list[NDArray]:
+    """The guided map and any survey's maps and scores, averaged with the mirrored view's."""
+
+    def run(view: NDArray, prompt: str) -> list[NDArray]:
+        inputs = view[None, None], *engine.tokenize(prompt)
+        return [output[0] for output in engine.compute(lambda on: on.run("forward", *inputs))]
+
+    logits = run(image, prompts[0])
+    if len(prompts) == 1:
         return logits
-    exchange = [1, 0, 2]  # the right lung's channel and the left's
-    return Logits(
-        (guided[:1] + guided[1:].flip(-1)) / 2,
-        None if maps is None else (maps[:1] + maps[1:, exchange].flip(-1)) / 2,
-        None if presence is None else (presence[:1] + presence[1:, exchange]) / 2,
-    )
+    guided, *survey = run(image[:, ::-1].copy(), prompts[1])
+    mirrored = [guided[..., ::-1]]
+    if survey:
+        exchange = [1, 0, 2]  # the right lung's channel and the left's
+        mirrored += [survey[0][exchange, :, ::-1], survey[1][exchange]]
+    return [(one + other) / 2 for one, other in zip(logits, mirrored, strict=True)]
 
 
 def _closer_frame(sight: Sight) -> Frame | None:

@@ -1,35 +1,16 @@
 """Ariadne's Thread (Zhong et al. 2023, arXiv 2307.03942): a ConvNeXt with a text-guided decoder."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import timm
 import torch
-from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 
 from textseg.networks.base import Network
 from textseg.networks.blocks import TextGuide, conv_block
+from textseg.networks.configs import AriadneConfig
 from textseg.networks.survey import Survey
 from textseg.networks.text import TextEncoder
-
-
-class AriadneConfig(BaseModel):
-    """The defaults are the paper's network. Stages are listed from the coarsest."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    image_encoder: str = "convnext_tiny.fb_in1k"
-    image_size: int = Field(224, gt=0, multiple_of=32)
-    image_channels: Literal[1, 3] = 3
-    widths: tuple[int, int, int, int] = (768, 384, 192, 96)
-    guided_stages: int = Field(3, ge=0, le=3)
-    self_attention_stages: int = Field(3, ge=0, le=3)
-    # Tokens left after each stage's map over the token axis. None keeps them and masks padding.
-    text_tokens: tuple[int, int, int] | None = (24, 12, 9)
-    positions: Literal["sine", "learned"] = "sine"
-    convolutions: int = Field(2, ge=1)
-    head: Literal["subpixel", "plain"] = "subpixel"
-    survey_width: int | None = None
 
 
 class Logits(NamedTuple):
@@ -107,12 +88,16 @@ class AriadneNet(Network):
     def forward(self, image: Tensor, ids: Tensor, attended: Tensor) -> Logits:
         image = image.expand(-1, self.config.image_channels, -1, -1)
         pyramid = self.encoder(image.contiguous(memory_format=torch.channels_last))[::-1]
-        text = self.text(ids, attended)
+        text = self.text(ids, attended) if self.config.guided_stages else None
         features = self.narrow(pyramid[0])
         for stage, skip in zip(self.stages, pyramid[1:], strict=True):
             features = stage(features, skip, text, attended)
         maps, presence = self.survey(pyramid) if self.survey else (None, None)
         return Logits(self.head(features), maps, presence)
+
+    def steps(self) -> dict[str, tuple[Tensor, ...]]:
+        size = self.config.image_size
+        return {"forward": (torch.zeros(1, 1, size, size), *self.text.tokenize([""]))}
 
 
 def _head(kind: str, width: int) -> nn.Module:

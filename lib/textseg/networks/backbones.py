@@ -15,8 +15,6 @@ BACKGROUND_LOGIT = -4.0  # where the maps start: most of a head is not tumour
 class SwinBackbone(nn.Module):
     """MONAI's SwinUNETR, opened at its deepest Swin output."""
 
-    stride = 32
-
     def __init__(self, feature_size: int) -> None:
         from monai.networks.nets import SwinUNETR  # slow, and only needed here
 
@@ -66,7 +64,6 @@ class ConvBackbone(nn.Module):
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
         self.width = widths[-1]
-        self.stride = 2 ** len(widths)
         finest = widths[0]
         self.stem = nn.Sequential(*_convolution(8 * SEQUENCES, finest)[:2])
         # A missing sequence is all zeros, which the stem could not tell from average tissue.
@@ -85,7 +82,7 @@ class ConvBackbone(nn.Module):
         nn.init.constant_(self.head.bias, BACKGROUND_LOGIT)  # type: ignore[arg-type]
 
     def encode(self, image: Tensor, present: Tensor) -> list[Tensor]:
-        folded = _regroup(image, "b (z i) (y j) (x k) c -> b z y x (i j k c)")
+        folded = _fold(image)
         gain, shift = self.adapt(1 - present)[..., None, None, None].chunk(2, dim=1)
         features = (self.stem(folded) * (1 + gain) + shift).relu_()
         pyramid = [folded]
@@ -119,10 +116,25 @@ def _convolution(in_width: int, out_width: int, stride: int = 1) -> nn.Sequentia
     )
 
 
-def _unfold(features: Tensor) -> Tensor:
-    return _regroup(features, "b z y x (i j k c) -> b (z i) (y j) (x k) c")
+def _fold(volume: Tensor) -> Tensor:
+    return _regroup(volume, "b (z i) (y j) (x k) c -> b z y x (i j k c)", "SpaceToDepth")
 
 
-def _regroup(volume: Tensor, pattern: str) -> Tensor:
+def _unfold(volume: Tensor) -> Tensor:
+    return _regroup(volume, "b z y x (i j k c) -> b (z i) (y j) (x k) c", "DepthToSpace")
+
+
+def _regroup(volume: Tensor, pattern: str, operation: str) -> Tensor:
     """With the channels last, so that the result stays in that layout."""
-    return rearrange(volume.movedim(1, -1), pattern, i=2, j=2, k=2).movedim(-1, 1)
+    regrouped = rearrange(volume.movedim(1, -1), pattern, i=2, j=2, k=2).movedim(-1, 1)
+    if not torch.onnx.is_in_onnx_export():
+        return regrouped
+    # OpenVINO's own operation does the same without leaving that layout. ONNX's is only 2D.
+    return torch.onnx.ops.symbolic(
+        f"openvino::{operation}3D",
+        [volume],
+        {"mode": "blocks_first", "block_size": 2},
+        dtype=volume.dtype,
+        shape=regrouped.shape,
+        version=1,
+    )

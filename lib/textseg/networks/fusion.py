@@ -1,12 +1,13 @@
 """Where TextBraTS joins the text to the deepest image features."""
 
-from typing import Literal
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-FusionKind = Literal["bidirectional", "one_way", "dot_sum", "none"]
+from textseg.networks.configs import FusionKind
+
 PAPER_HIDDEN_WIDTH = 1024
 
 
@@ -18,10 +19,7 @@ class Fusion(nn.Module):
 
     def __init__(self, kind: FusionKind, width: int, text_width: int, side: int | None) -> None:
         super().__init__()
-        self.kind = kind
         self.residual = side is None
-        if kind == "none":
-            return
         hidden = width if side is None else PAPER_HIDDEN_WIDTH
         heads = 4 if side is None else 1
         self.project_text = _two_layers(text_width, hidden, width)
@@ -32,13 +30,10 @@ class Fusion(nn.Module):
         self.place = _two_layers(3, width, width) if side is None else None
 
     def forward(self, features: Tensor, position: Tensor, text: Tensor, attended: Tensor) -> Tensor:
-        if self.kind == "none":
-            return features
         text = self.project_text(text)
         tokens = features.flatten(2).transpose(1, 2)
         if self.place:
-            where = functional.affine_grid(position, list(features.shape), align_corners=False)
-            tokens = self.norm(tokens) + self.place(where.flatten(1, 3))
+            tokens = self.norm(tokens) + self.place(_centres(position, features.shape[2:]))
         else:
             attended = torch.ones_like(attended)  # the paper masks no padding
         if self.text_reads:
@@ -72,6 +67,13 @@ class _Attention(nn.Module):
         )
         attended = functional.scaled_dot_product_attention(query, key, value, allowed)
         return attended.transpose(1, 2).flatten(2)
+
+
+def _centres(position: Tensor, sides: Sequence[int]) -> Tensor:
+    """Where each token lies, as `affine_grid` gives it. That cannot be exported for any size."""
+    z, y, x = ((2 * torch.arange(n, device=position.device) + 1)[:, None] / n - 1 for n in sides)
+    across, down, up, shift = position[:, None, None, None].unbind(-1)
+    return (x * across + y[:, None] * down + z[:, None, None] * up + shift).flatten(1, 3)
 
 
 def _two_layers(in_width: int, hidden: int, out_width: int) -> nn.Sequential:

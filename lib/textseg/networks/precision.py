@@ -1,8 +1,11 @@
-"""Which number format is fastest on this CPU."""
+"""Which number format PyTorch is fastest in."""
 
 import torch
 
 
-def has_fast_bfloat16() -> bool:
-    """Emulated bfloat16 is far slower than float32."""
-    return torch.cpu._is_avx512_bf16_supported()
+def fastest_dtype(device: str) -> torch.dtype:
+    """Emulated bfloat16 is far slower than any native format."""
+    if device == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32

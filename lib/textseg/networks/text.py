@@ -4,22 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from pydantic import BaseModel, ConfigDict
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from torch import Tensor, nn
 
+from textseg.networks.configs import TextConfig
+from textseg.networks.tokens import tokenize
 from textseg.report.places import PHRASE_SEPARATOR
-
-
-class TextConfig(BaseModel):
-    """Enough to rebuild a text encoder without its source."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    source: str
-    width: int
-    vocabulary_size: int
-    transformer: dict[str, Any] | None = None  # None: distilled to a table of phrases
 
 
 class TextEncoder(nn.Module):
@@ -96,10 +86,8 @@ class TextEncoder(nn.Module):
         return len(self.tokenizer.encode(""))
 
     def tokenize(self, prompts: Sequence[str]) -> tuple[Tensor, Tensor]:
-        """Token ids and which of them are not padding, both (prompts, tokens)."""
-        encodings = [self.tokenizer.encode(prompt) for prompt in prompts]
-        ids = torch.tensor([encoding.ids for encoding in encodings])
-        return ids, torch.tensor([encoding.attention_mask for encoding in encodings]).bool()
+        ids, attended = tokenize(self.tokenizer, prompts)
+        return torch.from_numpy(ids), torch.from_numpy(attended)
 
     def forward(self, ids: Tensor, attended: Tensor) -> Tensor:
         if self.config.transformer is None:

@@ -1,6 +1,5 @@
 """NIfTI and NRRD files: what their readers share, and whole volumes."""
 
-import gzip
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import NamedTuple
 import nibabel
 import numpy as np
 import SimpleITK as sitk
+from isal import igzip
 from numpy.typing import NDArray
 
 from textseg.errors import InputError
@@ -46,7 +46,7 @@ def is_nrrd(path: Path) -> bool:
 @contextmanager
 def opened_nifti(path: Path) -> Iterator[nibabel.Nifti1Image]:
     """ITK would accept a truncated file, and takes the pixels of x.nii.gz from an x.nii nearby."""
-    with gzip.open(path) if _starts_with(path, _GZIP) else path.open("rb") as file:
+    with igzip.open(path) if _starts_with(path, _GZIP) else path.open("rb") as file:
         yield nibabel.Nifti1Image.from_stream(file)  # type: ignore[arg-type]
 
 

@@ -17,6 +17,7 @@ batch_size: 4
 optimiser: muon
 learning_rate: 6.0e-3
 encoder_learning_rate: 6.0e-3
+fusion_learning_rate: 3.0e-4 # any faster, and its output grows until it drowns the image's
 weight_decay: 0.05
 warmup: 0.02
 fixed_norms: 0.1

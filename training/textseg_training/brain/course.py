@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from textseg.brain.config import BrainConfig
 from textseg.brain.labels import BRAIN, LABELS
@@ -12,7 +12,7 @@ from textseg.networks.textbrats import TextBraTSNet
 from textseg_training.brain.objective import brain_loss, mean_dice
 from textseg_training.brain.preset import BrainPreset
 from textseg_training.brain.samples import ScanSamples
-from textseg_training.brain.scans import Scan, load_scan
+from textseg_training.brain.scans import Scan, framed, load_scan
 from textseg_training.brain.swin import load_swin_weights
 from textseg_training.cases import Case
 from textseg_training.course import Batch, Course, Step
@@ -24,7 +24,8 @@ class BrainCourse(Course):
     preset: BrainPreset
 
     def load(self, case: Case) -> Scan:
-        return load_scan(case, self.preset.scaling)
+        scan = load_scan(case, self.preset.scaling)
+        return framed(scan, self.preset.network) if self.preset.network.input_size else scan
 
     def samples(self, loaded: Sequence[Scan], network: TextBraTSNet, *, train: bool) -> ScanSamples:
         return ScanSamples(loaded, network, self.preset, train=train)
@@ -32,11 +33,14 @@ class BrainCourse(Course):
     def new_network(self, text: TextEncoder) -> TextBraTSNet:
         network = TextBraTSNet(self.preset.network, text)
         if self.preset.swin_weights:
-            load_swin_weights(self.encoder(network), self.preset.swin_weights)
+            load_swin_weights(network.encoder, self.preset.swin_weights)
         return network
 
-    def encoder(self, network: TextBraTSNet) -> nn.Module:
-        return network.backbone.encoder
+    def own_rates(self, network: TextBraTSNet) -> dict[Any, float]:
+        rate = self.preset.fusion_learning_rate
+        return super().own_rates(network) | (
+            {network.fusion: rate} if rate and network.fusion else {}
+        )
 
     def config(self, loaded: Sequence[Scan], **shared: Any) -> BrainConfig:
         preset = self.preset
@@ -51,8 +55,11 @@ class BrainCourse(Course):
         loss = brain_loss(logits, batch["truth"], batch["present"], self.preset.cross_entropy)
         return Step(loss, logits)
 
+    def masks(self, logits: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+        return logits > 0, batch["truth"] > 0.5
+
     def dice(self, logits: Tensor, batch: Batch) -> Tensor:
-        return mean_dice(logits, batch["truth"], batch["present"])
+        return mean_dice(*self.masks(logits, batch), batch["present"])
 
 
 COURSE = BrainCourse

@@ -27,9 +27,8 @@ def brain_loss(logits: Tensor, truth: Tensor, present: Tensor, cross_entropy: fl
     return loss
 
 
-def mean_dice(logits: Tensor, truth: Tensor, present: Tensor) -> Tensor:
+def mean_dice(found: Tensor, true: Tensor, present: Tensor) -> Tensor:
     """For each head, over the three nested regions. Two empty masks agree perfectly."""
-    found, true = logits > 0, truth > 0.5
     total = found.sum(VOXELS) + true.sum(VOXELS)
     dice = torch.where(total > 0, 2 * (found & true).sum(VOXELS) / total, 1)
     return (dice * _known(present)).sum(1) / _known(present).sum(1)

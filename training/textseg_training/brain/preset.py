@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from textseg.brain.framing import Scaling
 from textseg.brain.wording import TextKind
-from textseg.networks.textbrats import TextBraTSConfig
+from textseg.networks.configs import TextBraTSConfig
 from textseg_training.preset import Preset
 
 
@@ -16,6 +16,7 @@ class BrainPreset(Preset):
 
     network: TextBraTSConfig
     swin_weights: Path | None = None  # self-supervised weights for the Swin encoder
+    fusion_learning_rate: float | None = Field(None, gt=0)  # by default `learning_rate`
     text_kind: TextKind = "full"
     scaling: Scaling
     patch_size: int = Field(80, ge=32, multiple_of=16)  # of robust augmentation, in mm

@@ -9,15 +9,15 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from textseg.brain.atlas import CELLS
-from textseg.brain.framing import MIRROR, Frame
+from textseg.brain.framing import MIRROR
 from textseg.brain.labels import BRAIN
 from textseg.brain.wording import reworded
 from textseg.networks.textbrats import TextBraTSNet
 from textseg.report.places import ANYWHERE, Place, Places, mirrored
 from textseg_training.brain import augment
 from textseg_training.brain.preset import BrainPreset
-from textseg_training.brain.scans import Scan
-from textseg_training.course import sample_generator
+from textseg_training.brain.scans import Scan, framed
+from textseg_training.sampling import sample_generator
 
 NO_ENHANCEMENT_SHARE, FAINTER_SHARE = 0.06, 0.2
 NON_ENHANCING_TURNS = 3  # such tumours are rarer in training data than in a clinic
@@ -31,34 +31,33 @@ class ScanSamples(Dataset[dict[str, Tensor]]):
     ) -> None:
         self.scans = scans
         self.text = network.text
-        self.stride = network.backbone.stride
         self.preset = preset
         self.train = train
-        turns = [NON_ENHANCING_TURNS if train and _hardly_enhances(scan) else 1 for scan in scans]
-        robust = preset.augmentation == "robust"
-        self.order = np.repeat(range(len(scans)), turns if robust else 1)
+        self.robust = train and preset.augmentation == "robust"
+        turns = [NON_ENHANCING_TURNS if self.robust and _hardly_enhances(s) else 1 for s in scans]
+        self.order = np.repeat(range(len(scans)), turns)
 
     def __len__(self) -> int:
         return len(self.scans) * (self.preset.samples_per_case if self.train else 1)
 
-    def __getitem__(self, index: int) -> dict[str, Tensor]:
-        rng = sample_generator()
-        scan = self.scans[self.order[index * len(self.order) // len(self)]]
-        robust = self.train and self.preset.augmentation == "robust"
-        sample, places = self._patch(scan, rng) if robust else self._whole(scan, rng)
+    def __getitem__(self, draw: int) -> dict[str, Tensor]:
+        rng = sample_generator(self.preset.seed, draw)
+        scan = self.scans[self.order[draw % len(self) * len(self.order) // len(self)]]
+        sample, places = self._patch(scan, rng) if self.robust else self._whole(scan, rng)
         distilled = self.preset.text.distil
         prompt = BRAIN.prompt(places) if distilled else reworded(scan.text, self.preset.text_kind)
         ids, attended = self.text.tokenize([prompt])
         return sample | {"ids": ids[0], "attended": attended[0]}
 
     def _whole(self, scan: Scan, rng: Generator) -> tuple[dict[str, Tensor], Places]:
-        frame = Frame.around(scan.image.shape[1:], self.stride, self.preset.network.input_size)
-        image = frame.enclose(scan.image.float())
+        if not self.preset.network.input_size:  # otherwise it was framed once, on loading
+            scan = framed(scan, self.preset.network)
+        image = scan.image.float()
         sample = {
             "image": augment.paper_intensities(image, rng) if self.train else image,
             "present": scan.present,
-            "position": frame.position(scan.to_atlas),
-            "truth": frame.enclose(scan.truth.float()),
+            "position": torch.from_numpy(scan.to_atlas),
+            "truth": scan.truth.float(),
         }
         return sample, scan.places
 

@@ -1,6 +1,6 @@
 """Cases prepared once, before training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from textseg.brain.describe import describe
-from textseg.brain.framing import Scaling, presence, standardise, voxels_to_atlas
+from textseg.brain.framing import Frame, Scaling, presence, standardise, voxels_to_atlas
 from textseg.brain.head import prepare
 from textseg.brain.labels import nested
 from textseg.brain.masks import labels_of
 from textseg.brain.request import read_request
 from textseg.brain.study import read_brain_study
+from textseg.networks.configs import TextBraTSConfig
 from textseg.report.places import Places
 from textseg_training.cases import Case
 
@@ -42,12 +43,22 @@ def load_scan(case: Case, scaling: Scaling) -> Scan:
     truth = nested(labels)
     found = (np.argwhere(mask) for mask in (head.brain, *truth))
     return Scan(
-        standardise(head, scaling).half(),
+        torch.from_numpy(standardise(head, scaling)).half(),
         torch.from_numpy(truth),
-        presence(head),
+        torch.from_numpy(presence(head)),
         voxels_to_atlas(head),
         case.text or draft,
         read_request(case.text or draft).places,
         read_request(draft).places,
         [spots[:: len(spots) // SPOTS + 1, ::-1].copy() for spots in found if len(spots)],
     )
+
+
+def framed(scan: Scan, network: TextBraTSConfig) -> Scan:
+    """The whole head as the network takes it. `to_atlas` then starts from its -1..1 box."""
+    frame = Frame.around(scan.image.shape[1:], network)
+    image, truth = (
+        torch.from_numpy(frame.enclose(volumes.numpy())).half()
+        for volumes in (scan.image, scan.truth)
+    )
+    return replace(scan, image=image, truth=truth, to_atlas=frame.position(scan.to_atlas), spots=[])

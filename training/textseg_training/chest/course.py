@@ -12,7 +12,7 @@ from textseg.networks.ariadne import AriadneNet
 from textseg.networks.text import TextEncoder
 from textseg_training.cases import Case
 from textseg_training.chest.films import Film, load_film
-from textseg_training.chest.objective import chest_loss, hard_dice
+from textseg_training.chest.objective import at_size_of, chest_loss, hard_dice
 from textseg_training.chest.preset import ChestPreset
 from textseg_training.chest.samples import FilmSamples
 from textseg_training.course import Batch, Course, Step
@@ -31,9 +31,6 @@ class ChestCourse(Course):
     def new_network(self, text: TextEncoder) -> AriadneNet:
         return AriadneNet(self.preset.network, text, pretrained=self.preset.pretrained)
 
-    def encoder(self, network: AriadneNet) -> nn.Module:
-        return network.encoder
-
     def config(self, loaded: Sequence[Film], **shared: Any) -> ChestConfig:
         surveys = bool(self.preset.network.survey_width)
         return ChestConfig(
@@ -44,12 +41,13 @@ class ChestCourse(Course):
         )
 
     def frozen(self, network: AriadneNet) -> list[nn.Module]:
-        freeze, survey = self.preset.freeze, network.survey
+        freeze = self.preset.freeze
         if freeze == "depthwise":
             layers = network.encoder.modules()
             return [layer for layer in layers if isinstance(layer, nn.Conv2d) and layer.groups > 1]
         frozen: list[nn.Module] = [] if freeze == "nothing" else [network.encoder]
-        if survey and freeze in ("features", "judgement"):
+        survey = network.survey if freeze in ("features", "judgement") else None
+        if survey:
             frozen += [*survey.laterals[:2], *survey.merges[:2]]
         if survey and freeze == "judgement":
             frozen += [survey.lung_votes, survey.film_vote]
@@ -66,8 +64,11 @@ class ChestCourse(Course):
         logits = network(batch["image"], batch["ids"], batch["attended"])
         return Step(chest_loss(logits, batch, self.preset.cross_entropy), logits.guided)
 
+    def masks(self, logits: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+        return at_size_of(logits, batch["guided"]) > 0, batch["guided"] > 0.5
+
     def dice(self, logits: Tensor, batch: Batch) -> Tensor:
-        return hard_dice(logits, batch["guided"])
+        return hard_dice(*self.masks(logits, batch))
 
 
 COURSE = ChestCourse

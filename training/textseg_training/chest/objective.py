@@ -28,7 +28,7 @@ def mask_loss(logits: Tensor, target: Tensor, cross_entropy: float) -> Tensor:
     """Soft Dice plus cross-entropy for each channel. A negative target is unknown."""
     known = target[:, :, 0, 0] >= 0
     target = target.clamp(min=0)
-    logits = _at_size_of(logits, target)
+    logits = at_size_of(logits, target)
     probability = logits.sigmoid()
     area = target.sum((2, 3))
     dice = 2 * (probability * target).sum((2, 3)) / (probability.sum((2, 3)) + area + 1e-5)
@@ -38,14 +38,13 @@ def mask_loss(logits: Tensor, target: Tensor, cross_entropy: float) -> Tensor:
     return (each * known).sum(0) / known.sum(0).clamp(min=1)
 
 
-def hard_dice(logits: Tensor, target: Tensor) -> Tensor:
+def hard_dice(found: Tensor, truth: Tensor) -> Tensor:
     """Dice of each image whose target is known and not empty."""
-    found, truth = _at_size_of(logits, target) > 0, target > 0.5
     overlap, area = (found & truth).sum((1, 2, 3)), truth.sum((1, 2, 3))
     return (2 * overlap / (found.sum((1, 2, 3)) + area))[area > 0]
 
 
-def _at_size_of(logits: Tensor, target: Tensor) -> Tensor:
+def at_size_of(logits: Tensor, target: Tensor) -> Tensor:
     with torch.autocast(logits.device.type, enabled=False):
         return functional.interpolate(
             logits.float().contiguous(), target.shape[2:], mode="bilinear"

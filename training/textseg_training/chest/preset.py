@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from textseg.networks.ariadne import AriadneConfig
+from textseg.networks.configs import AriadneConfig
 from textseg_training.preset import Preset
 
 

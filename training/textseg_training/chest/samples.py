@@ -16,7 +16,7 @@ from textseg_training.chest import augment
 from textseg_training.chest.films import Film
 from textseg_training.chest.lessons import Lesson, draw_lesson
 from textseg_training.chest.preset import ChestPreset
-from textseg_training.course import sample_generator
+from textseg_training.sampling import sample_generator
 
 UNKNOWN = -1.0  # a target that the loss leaves out
 NOT_A_CHEST_SHARE = 0.035
@@ -37,9 +37,9 @@ class FilmSamples(Dataset[dict[str, NDArray]]):
     def __len__(self) -> int:
         return len(self.films) * (self.preset.samples_per_case if self.train else 1)
 
-    def __getitem__(self, index: int) -> dict[str, NDArray]:
-        rng = sample_generator()
-        film = self.films[index % len(self.films)]
+    def __getitem__(self, draw: int) -> dict[str, NDArray]:
+        rng = sample_generator(self.preset.seed, draw)
+        film = self.films[draw % len(self.films)]
         lesson = Lesson(film.places)
         robust = self.train and self.preset.augmentation == "robust"
         size = len(film.image)

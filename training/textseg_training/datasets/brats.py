@@ -8,9 +8,9 @@ from pathlib import Path
 from textseg.errors import InputError
 from textseg.files import read_report, read_text
 from textseg.readers.kind import patient_of
+from textseg.tables import MAX_TABLE_BYTES
 from textseg_training.cases import Case, Split
 from textseg_training.datasets.splits import split_of
-from textseg_training.datasets.tables import MAX_TABLE_BYTES
 
 _MASK = re.compile(r"[-_]segm?\.nii(\.gz)?$", re.I)  # one case of BraTS 2020 has "Segm"
 _REPORT = re.compile(r"(.+)_flair_text\.txt$", re.I)

@@ -4,21 +4,23 @@ from pathlib import Path
 
 from textseg.brain.labels import SEQUENCES
 from textseg.errors import InputError
+from textseg.tables import Row, read_table
 from textseg_training.cases import Case, Split
 from textseg_training.datasets.splits import split_of
-from textseg_training.datasets.tables import Row, read_table
 
-_COLUMNS = {
+INPUT_COLUMNS = {
     "image": ["images", "imagepath", "imagefile", "folder"],
-    "mask": ["masks", "maskpath", "maskfile", "seg"],
     "text": ["report", "caption", "prompt", "description"],
-    "lungs": ["lungmask"],
-    "patient": ["patientid"],
-    "split": [],
     "t1": ["t1n", "t1w"],
     "t1ce": ["t1c", "t1gd"],
     "t2": ["t2w"],
     "flair": ["t2f", "t2flair"],
+}
+_COLUMNS = INPUT_COLUMNS | {
+    "mask": ["masks", "maskpath", "maskfile", "seg"],
+    "lungs": ["lungmask"],
+    "patient": ["patientid"],
+    "split": [],
 }
 _SPLITS: dict[str, Split] = {
     "train": "train",
@@ -42,20 +44,32 @@ def read_manifest(path: Path) -> list[Case]:
     return cases
 
 
+def path_in(cell: str, folder: Path) -> Path:
+    """Paths start from the table's folder, and may have been typed on Windows."""
+    return folder / cell.replace("\\", "/")
+
+
+def image_columns(row: Row) -> list[str]:
+    """The sequences that a row gives or, if none, its image."""
+    sequences = [name for name in SEQUENCES if row.get(name)]
+    if sequences and row.get("image"):
+        raise InputError("it has both an image and sequences. Give one or the other.")
+    return sequences or ["image"]
+
+
 def _case(row: Row, folder: Path) -> Case:
     def file(column: str) -> Path:
         if not row.get(column):
             hint = f", or {_NO_FINDING!r} for a normal image" if column == "mask" else ""
             raise InputError(f"the {column} is blank. Give a file{hint}.")
-        path = folder / row[column].replace("\\", "/")
+        path = path_in(row[column], folder)
         if not (path.exists() if column in ("image", *SEQUENCES) else path.is_file()):
             raise InputError(f"the {column} {path} does not exist. Paths start from the table.")
         return path
 
-    sequences = tuple((name, file(name)) for name in SEQUENCES if row.get(name))
-    if sequences and row.get("image"):
-        raise InputError("it has both an image and sequences. Give one or the other.")
-    column = sequences[0][0] if sequences else "image"
+    columns = image_columns(row)
+    column = columns[0]
+    sequences = tuple((name, file(name)) for name in columns if name in SEQUENCES)
     normal = row.get("mask", "").lower() == _NO_FINDING
     patient = (row.get("patient") or row.get(column, "").replace("\\", "/")).casefold()
     split = _SPLITS.get(row["split"].lower()) if row.get("split") else split_of(patient)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from textseg.errors import InputError
 from textseg.report.places import other_side
+from textseg.tables import read_table
 from textseg_training.cases import Case, Split
-from textseg_training.datasets.tables import read_table
 
 # Copies of one test image and three validation images.
 _LEAKED = {"covid_4134.png", "covid_967.png", "covid_2077.png", "covid_3495.png"}

@@ -72,7 +72,7 @@ class Versions:
 
     def promote(self, trained: Path, **facts: Any) -> None:
         """The files are in place before the history names them, so a kill changes nothing."""
-        version = textseg.load(trained).config.version
+        version = textseg.load(trained, "cpu").config.version
         for file in trained.iterdir():
             with staged(self.folder / version / file.name) as draft:
                 shutil.copyfile(file, draft)

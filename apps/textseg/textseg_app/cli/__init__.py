@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from textseg import InputError
-from textseg_app.cli import models, pacs, segment, serve, training
+from textseg_app.cli import batch, models, pacs, segment, serve, training
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"textseg {version('textseg')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (segment, serve, training, models, pacs):
+    for module in (segment, batch, serve, training, models, pacs):
         module.register(commands)
     options = parser.parse_args(arguments)
     try:

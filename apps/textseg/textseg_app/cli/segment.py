@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-from argparse import Namespace, _SubParsersAction
+from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,12 +16,22 @@ import textseg
 if TYPE_CHECKING:
     from textseg.model import Model
     from textseg.result import Result
+    from textseg.runtime.engine import Device
 
 _IMAGES_HELP = (
     "a radiograph (DICOM, PNG, JPEG, TIFF, NIfTI, NRRD), or a brain MRI's files or folder; "
     "t1=, t1ce=, t2= or flair= before a path names its sequence"
 )
 MODEL_HELP = "cxr, brain, a folder or a Hugging Face id; by default, the one for the images"
+
+
+def add_device(command: ArgumentParser, default: str = "auto") -> None:
+    command.add_argument(
+        "--device",
+        choices=["auto", "cpu", "cuda"],
+        default=default,
+        help="auto takes a CUDA GPU if there is one; by default, %(default)s",
+    )
 
 
 def register(commands: _SubParsersAction) -> None:
@@ -60,6 +70,7 @@ def register(commands: _SubParsersAction) -> None:
         help="also write DICOM segments, measurements and picture",
     )
     segment.add_argument("--json", action="store_true", help="print JSON instead of a summary")
+    add_device(segment, "cpu")  # for one image, starting CUDA takes longer than the whole call
     segment.set_defaults(run=run_segment)
 
     describe = commands.add_parser("describe", help="draft a report from a mask")
@@ -71,6 +82,7 @@ def register(commands: _SubParsersAction) -> None:
 
 def run_segment(options: Namespace) -> None:
     from textseg.export import check_mask_path, check_overlay_path
+    from textseg.readers.reports import read_any_report
 
     images = _images(options.images)
     paths = images.values() if isinstance(images, dict) else images
@@ -80,8 +92,8 @@ def run_segment(options: Namespace) -> None:
         check_overlay_path(options.overlay, inputs)
         if options.overlay.resolve() == options.out.resolve():
             raise textseg.InputError("The mask and the overlay have one name. Give each its own.")
-    text = _report(options.report) if options.report else options.text
-    result = _model(options.model, images).segment(images, text)
+    text = read_any_report(options.report) if options.report else options.text
+    result = _model(options.model, images, options.device).segment(images, text)
     if options.dicom:
         result.save_dicom(options.dicom)
     _deliver(result, options.out, options.overlay, as_json=options.json)
@@ -90,19 +102,6 @@ def run_segment(options: Namespace) -> None:
 def run_describe(options: Namespace) -> None:
     images = _images(options.images)
     print(_model(options.model, images).describe(options.mask, images))
-
-
-def _report(path: Path) -> str:
-    from textseg.dicom.reports import is_report, read_dicom_report
-    from textseg.files import read_report
-    from textseg.readers.access import first_bytes
-    from textseg.readers.series import read_dicom_header
-
-    if first_bytes(path)[128:132] != b"DICM":
-        return read_report(path)
-    if not is_report(read_dicom_header(path)):
-        raise textseg.InputError(f"{path.name} is no radiology report. Give a text SR or a PDF.")
-    return read_dicom_report(path)
 
 
 def _images(arguments: Sequence[str]) -> list[Path] | dict[str, Path]:
@@ -119,10 +118,10 @@ def _images(arguments: Sequence[str]) -> list[Path] | dict[str, Path]:
     return images
 
 
-def _model(name: str | None, images: list[Path] | dict[str, Path]) -> Model:
+def _model(name: str | None, images: list[Path] | dict[str, Path], device: Device = "cpu") -> Model:
     from textseg.readers.kind import part_of
 
-    return textseg.load(name or part_of(images))
+    return textseg.load(name or part_of(images), device)
 
 
 def run_demo(options: Namespace) -> None:
@@ -130,7 +129,7 @@ def run_demo(options: Namespace) -> None:
 
     text = SAMPLE_TEXT if options.text is None else options.text
     print(f"Image: {SAMPLE_IMAGE.name}, a chest radiograph from pydicom-data\nText: {text}")
-    result = textseg.load("cxr").segment(SAMPLE_IMAGE, text)
+    result = textseg.load("cxr", "cpu").segment(SAMPLE_IMAGE, text)
     _deliver(result, options.out / "mask.nrrd", options.out / "overlay.png", as_json=False)
 
 

@@ -43,7 +43,7 @@ def run_serve(options: Namespace) -> None:
         raise InputError(f"{options.studies} is not a folder. Give the folder of your images.")
     _check_port(options.host, options.port)
     folders = [find_model(model).resolve() for model in options.model]
-    models = {textseg.load(folder).config.name: folder for folder in folders}
+    models = {textseg.load(folder, "cpu").config.name: folder for folder in folders}
 
     # MONAI Label writes into the app's folder, so it cannot be the installed package.
     with staged(home() / "app" / "main.py") as draft:

@@ -1,19 +1,17 @@
 """Which files and folders of the studies make one case."""
 
 import hashlib
-import re
-from functools import lru_cache
 from pathlib import Path
 
 from textseg import InputError
-from textseg.brain.candidates import ARRAY_SUFFIXES, find_candidates
-from textseg.brain.naming import sequence_named, sequence_of_file
+from textseg.brain.candidates import find_candidates
+from textseg.brain.naming import sequence_of_file
 from textseg.brain.study import REFERENCES, read_brain_study
 from textseg.export.masks import write_volume
 from textseg.files import staged
-from textseg.readers.kind import holds_sections, is_sectional
+from textseg.readers.kind import holds_sections
+from textseg_app.filing import split_suffix, study_of
 from textseg_app.places import SITE
-from textseg_app.server.names import split_suffix
 
 LABELS, VIEWS = "labels", ".views"
 _studies: set[Path] = set()  # others are looked at again: they may still be filling
@@ -30,7 +28,7 @@ def find_cases(studies: Path) -> dict[str, list[Path]]:
         if path.is_dir():
             if _is_study(path):
                 cases[path.name] = [path]
-        elif study := _study_of(path, path.stat().st_size):
+        elif study := study_of(path, path.stat().st_size):
             shared.setdefault(study, []).append(path)
         elif suffix:
             cases[path.name if stem in cases else stem] = [path]
@@ -50,33 +48,6 @@ def _is_study(folder: Path) -> bool:
     if folder not in _studies and holds_sections(folder):
         _studies.add(folder)
     return folder in _studies
-
-
-@lru_cache(maxsize=100_000)
-def _study_of(path: Path, size: int) -> str | None:
-    """What x_t1.nii.gz, x_flair.nii.gz and x_seg.nii.gz have in common."""
-    stem, suffix = split_suffix(path.name)
-    if suffix.lower() not in ARRAY_SUFFIXES or sequence_of_file(path) is None:
-        return None
-    for mark in re.finditer(r"[-_. ]", stem):
-        rest = stem[mark.end() :]
-        if sequence_named(re.split(r"[-_. ]", rest)[0]) or re.match("(ce|acq|run)-", rest):
-            return stem[: mark.start()] if is_sectional(path) else None
-    return None
-
-
-def report_of(case_id: str, paths: list[Path]) -> Path | None:
-    """x.txt beside x.png or the folder x or, in a case's own folder, its one text file."""
-    stems = (case_id, paths[0].name, f"{case_id}_report", f"{case_id}_flair_text")
-    beside = (paths[0].with_name(stem + suffix) for stem in stems for suffix in (".txt", ".TXT"))
-    found = [path for path in beside if path.is_file()]
-    if not found and paths[0].is_dir():
-        texts = sorted(paths[0].glob("[!.]*.[tT][xX][tT]"))
-        found = [path for path in texts if re.search("report|text", path.stem, re.I)] or texts
-        if len(found) > 1:
-            names = ", ".join(path.name for path in found)
-            raise InputError(f"Any of {names} could be the case's report. Call it report.txt.")
-    return found[0] if found else None
 
 
 def view_of(paths: list[Path], studies: Path) -> Path:

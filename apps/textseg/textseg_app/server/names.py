@@ -4,7 +4,6 @@ import re
 
 from textseg import InputError
 
-SUFFIXES = (".nii.gz", ".nii", ".nrrd", ".dcm", ".dicom", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
 _PLAIN_NAME = re.compile(r"[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*")
 _LONGEST_NAME = 240  # bytes, which leaves room for a suffix
 
@@ -19,8 +18,3 @@ def check_name(name: object, what: str) -> str:
     if not is_plain(name):
         raise InputError(f"The {what} must be a plain name, not a path.")
     return str(name)
-
-
-def split_suffix(name: str) -> tuple[str, str]:
-    suffix = next((s for s in SUFFIXES if name.lower().endswith(s)), "")
-    return name[: len(name) - len(suffix)], name[len(name) - len(suffix) :]

@@ -17,10 +17,11 @@ from monailabel.datastore.local import DataModel, ImageLabelModel, LocalDatastor
 
 from textseg import InputError
 from textseg.files import read_report, staged
+from textseg_app.filing import SUFFIXES, report_of, split_suffix
 from textseg_app.places import site_of
-from textseg_app.server.cases import find_cases, report_of, view_of
+from textseg_app.server.cases import find_cases, view_of
 from textseg_app.server.library import Library
-from textseg_app.server.names import SUFFIXES, check_name, split_suffix
+from textseg_app.server.names import check_name
 
 
 class Studies(LocalDatastore, Library):

@@ -19,7 +19,8 @@ from monailabel.interfaces.utils.app import app_instance
 from monailabel.utils.sessions import SessionInfo, Sessions
 
 from textseg import InputError
-from textseg_app.server.names import check_name, is_plain, split_suffix
+from textseg_app.filing import split_suffix
+from textseg_app.server.names import check_name, is_plain
 
 router = APIRouter(dependencies=[Depends(RBAC(settings.MONAI_LABEL_AUTH_ROLE_USER))])
 

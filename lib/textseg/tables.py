@@ -1,18 +1,19 @@
-"""CSV and Excel tables as people save them."""
+"""CSV and Excel tables as people save them, and CSV that a spreadsheet opens safely."""
 
 import csv
 import io
+import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-import openpyxl
-
 from textseg.errors import InputError
-from textseg.files import read_text
+from textseg.files import read_text, staged
 
 MAX_TABLE_BYTES = 200 << 20
 Row = dict[str, str]
+# Also after a semicolon or a tab, at which spreadsheets in some countries split a line.
+_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[=+\-@])""")
 
 
 def read_table(
@@ -36,6 +37,8 @@ def _readings(path: Path) -> Iterable[list[list[str]]]:
     """The table under each separator; the right one is the one that reveals the header."""
     try:
         if path.suffix.lower() == ".xlsx":
+            import openpyxl  # slow, and only needed here
+
             sheet = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), data_only=True)
             rows = sheet.worksheets[0].values
             yield [["" if cell is None else str(cell) for cell in row] for row in rows]
@@ -67,3 +70,18 @@ def _records(
                 name: cell for name, cell in zip(header, cells, strict=False) if name
             }
     return records
+
+
+def write_table(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    """An apostrophe goes before any text that a spreadsheet would run as a formula."""
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    with (
+        staged(path) as draft,
+        draft.open("w", newline="", encoding="utf-8-sig", errors="replace") as file,
+    ):
+        table = csv.DictWriter(file, columns)
+        table.writeheader()
+        table.writerows(
+            {k: _FORMULA.sub(r"\1'", v) if isinstance(v, str) else v for k, v in row.items()}
+            for row in rows
+        )

@@ -1,0 +1,1 @@
+"""Segments an archive, on this machine or on a Dask cluster."""

@@ -1,0 +1,1 @@
+"""What runs a stored network: OpenVINO on a CPU, and PyTorch on a GPU."""
