@@ -4,6 +4,7 @@ import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -45,7 +46,7 @@ class Sight:
 
         logits, *mirrored = self.engine.compute(decode)
         if mirrored:
-            logits += mirrored[0][..., ::-1]
+            logits += _flipped(mirrored[0])
             logits *= 0.5
         return frame.restore(logits)
 
@@ -56,8 +57,13 @@ class Sight:
         self._latest = latest = None
         image = frame.enclose(standardise(head, self.config.preprocessing))[None]
         pyramids = [
-            runner.hold("encode", image[..., ::-1].copy() if view else image, presence(head)[None])
+            runner.hold("encode", _flipped(image) if view else image, presence(head)[None])
             for view in range(views)
         ]
         self._latest = _Encoded(weakref.ref(head), runner, pyramids)
         return pyramids
+
+
+def _flipped(volumes: NDArray) -> NDArray:
+    """Left for right. NumPy takes several times as long."""
+    return cv2.flip(volumes.reshape(-1, volumes.shape[-1]), 1).reshape(volumes.shape)

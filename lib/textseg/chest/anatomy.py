@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -21,33 +21,31 @@ class Lungs:
 
     masks: Mask  # (2, size, size)
     outlined: tuple[bool, bool]
+    territories: Mask  # the pixels nearer to each lung than to the other
 
     @classmethod
     def from_logits(cls, logits: NDArray, opacity: Mask) -> "Lungs | None":
         found = [largest_island(side > 0) for side in logits]
-        right, left = (bool(mask.mean() >= SMALLEST_LUNG) for mask in found)
+        right, left = (bool(mask.any()) for mask in found)
         if not (right or left):
             return None
         # A collapsed or resected lung is taken to mirror the other.
         masks = [found[0] if right else found[1][:, ::-1], found[1] if left else found[0][:, ::-1]]
-        aerated = cls(np.stack(masks), (right, left))
+        to_right, to_left = (
+            cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3) for mask in masks
+        )
+        territories = np.stack([to_right <= to_left, to_right > to_left])
         # Outlines of the lungs stop at a dense opacity, which is lung all the same.
-        joined = aerated.masks | (opacity & aerated.territories)
-        return cls(np.stack([largest_island(mask) for mask in joined]), (right, left))
+        joined = np.stack(masks) | (opacity & territories)
+        return cls(np.stack([largest_island(mask) for mask in joined]), (right, left), territories)
 
     @classmethod
+    @cache
     def halves(cls, size: int) -> "Lungs":
         """For a model that was not taught the lungs."""
         right = np.broadcast_to(np.arange(size) < size / 2, (size, size))
-        return cls(np.stack([right, ~right]), (False, False))
-
-    @cached_property
-    def territories(self) -> Mask:
-        """The pixels nearer to each lung than to the other."""
-        right, left = (
-            cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3) for mask in self.masks
-        )
-        return np.stack([right <= left, right > left])
+        halves = np.stack([right, ~right])
+        return cls(halves, (False, False), halves)
 
     @cached_property
     def _levels(self) -> NDArray:
@@ -63,7 +61,9 @@ class Lungs:
         for side, zone in places:
             index = SIDES.index(str(side))
             rows[index] |= abs(self._levels[index] - ZONES.index(str(zone)) - 0.5) <= 0.5 + slack
-        return self.territories & rows[:, :, None]
+        region = self.territories.copy()
+        region[~rows] = False
+        return region
 
     def zones_of(self, index: int, mask: Mask) -> list[str]:
         """The zones that hold at least a tenth of a mask in one lung."""
@@ -73,14 +73,18 @@ class Lungs:
     def share(self, index: int, mask: Mask) -> float | None:
         """How much of one lung's projected area a mask takes."""
         return (
-            float(mask.sum() / (mask | self.masks[index]).sum()) if self.outlined[index] else None
+            np.count_nonzero(mask) / np.count_nonzero(mask | self.masks[index])
+            if self.outlined[index]
+            else None
         )
 
 
 def islands(mask: Mask, smallest: float = 0) -> list[Mask]:
     """Connected parts of at least `smallest` of the square, the largest first."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    areas = stats[1:, cv2.CC_STAT_AREA]
+    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    if count <= 2:  # the usual case, which needs no sorting
+        return [mask] if count == 2 and np.count_nonzero(mask) >= smallest * mask.size else []
+    areas = np.bincount(labels[mask])[1:]
     return [labels == i + 1 for i in np.argsort(-areas) if areas[i] >= smallest * mask.size]
 
 

@@ -30,8 +30,8 @@ def content_frame(pixels: NDArray) -> Frame:
     tolerance = FLAT * (row_high.max() - row_low.min())
     rows = _varying(row_high - row_low, tolerance)
     columns = _varying(_spread(pixels[rows], axis=0), tolerance)
-    # Margins at the sides may have hidden blank rows of another shade.
-    rows = _varying(_spread(pixels[:, columns], axis=1), tolerance)
+    if columns != slice(0, pixels.shape[1]):  # they may have hidden blank rows of another shade
+        rows = _varying(_spread(pixels[:, columns], axis=1), tolerance)
     return Frame(rows, columns)
 
 

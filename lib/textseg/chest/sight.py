@@ -64,11 +64,16 @@ class Sight:
         """A label map like `study.pixels`, from one map of logits for each label."""
         labels = np.zeros(self.study.pixels.shape, np.uint8)
         window = self.pose.turn(labels)[self.frame]
-        shrinking = min(window.shape) < scores.shape[1]
-        method = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
+        rows, columns = window.shape
+        method = cv2.INTER_AREA if min(rows, columns) < scores.shape[1] else cv2.INTER_LINEAR
         for label, score in enumerate(scores, start=1):
-            if score.max() > 0:
-                window[cv2.resize(score, window.shape[::-1], interpolation=method) > 0] = label
+            # One axis at a time, so that only the lesions' own columns are enlarged in full.
+            wide = cv2.resize(score, (columns, len(score)), interpolation=method)
+            used = np.flatnonzero(wide.max(axis=0) > 0)
+            if len(used):
+                span = np.s_[:, used[0] : used[-1] + 1]
+                tall = cv2.resize(wide[span], (wide[span].shape[1], rows), interpolation=method)
+                np.copyto(window[span], label, where=tall > 0)
         return labels
 
     def film_pixels(self, mask: NDArray[np.bool_]) -> int:

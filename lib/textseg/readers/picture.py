@@ -1,6 +1,7 @@
 """PNG, JPEG and TIFF."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,13 +39,22 @@ def read_picture(path: Path) -> Study:
         kind = "JPEG" if picture.format == "MPO" else picture.format
         frames = getattr(picture, "n_frames", 1) if kind == "TIFF" else 1
         check_size(path, picture.height, picture.width, frames)
+        # Asking ITK takes longer than decoding a small film, and few PNGs state a scale.
+        scaled = kind != "PNG" or _states_scale(file, picture.tile[0][2])
         orientation = picture.getexif().get(ExifTags.Base.Orientation, 1)
         layout = _EXIF_LAYOUTS.get(orientation, Layout())
         grey = _grey(picture)
     pixels = grey if kind == "TIFF" else layout.upright(grey)  # Pillow turns a TIFF itself
-    grid = Grid(layout.stored(pixels).shape[::-1], _spacing(path, kind), (0, 0), (1, 0, 0, 1))
+    spacing = _spacing(path, kind) if scaled else (1.0, 1.0)
+    grid = Grid(layout.stored(pixels).shape[::-1], spacing, (0, 0), (1, 0, 0, 1))
     exif_orientation = orientation if orientation in _EXIF_LAYOUTS else None
     return Study(path, pixels, layout, grid, exif_orientation=exif_orientation)
+
+
+def _states_scale(png: BinaryIO, pixels_start: int) -> bool:
+    png.seek(0)
+    header = png.read(pixels_start)
+    return b"sCAL" in header or b"pHYs" in header
 
 
 def _spacing(path: Path, kind: str | None) -> tuple[float, ...]:

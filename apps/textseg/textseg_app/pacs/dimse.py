@@ -1,9 +1,10 @@
 """A PACS that is reached by C-STORE, C-FIND and C-GET."""
 
 import re
+import socket
 import ssl
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from pydicom import Dataset, uid
@@ -94,12 +95,20 @@ class Peer:
         if not association.is_established:
             fault = "rejected the association" if association.is_rejected else "cannot be reached"
             raise Unreachable(f"The PACS {fault}.")
+        association.bind(evt.EVT_DATA_SENT, _hurry)
         try:
             yield association
         except (RuntimeError, ValueError):
             raise Unreachable("The PACS broke off, or does not offer that service.") from None
         finally:
             association.release()
+
+
+def _hurry(event: Any) -> None:
+    """Each side otherwise waits 40 ms an object for the other's delayed acknowledgement."""
+    with suppress(AttributeError, OSError):  # the PACS has hung up, or this is not Linux
+        for option in ("TCP_NODELAY", "TCP_QUICKACK"):
+            event.assoc.dul.socket.socket.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), 1)
 
 
 def _query(level: str, keys: dict[str, str]) -> Dataset:
