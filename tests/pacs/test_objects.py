@@ -89,4 +89,4 @@ def test_a_dicom_report_at_the_command_line(film, tmp_path, capsys, pdf):
     assert main(["segment", *map(str, [write_film(tmp_path, film, study), *arguments])]) == 0
     assert '"opacity, right lower zone"' in capsys.readouterr().out
     found = [(path, pydicom.dcmread(path)) for path in (report, out / FILES[1])]
-    assert newest_report(found) == report
+    assert "Right lower zone opacity." in newest_report(found)

@@ -1,6 +1,7 @@
 """`textseg train` and `textseg evaluate`, end to end."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from PIL import Image
 
 import textseg
 from support import rows, train_command
+from textseg.networks.text import TextEncoder
 from textseg_app.cli import main
 from textseg_training.fit import build_network
 from textseg_training.preset import load_preset
@@ -86,6 +88,19 @@ def test_a_run_can_start_from_the_shipped_model(model, manifest, tmp_path, capsy
     assert torch.equal(partly.narrow[0].weight, start.narrow[0].weight)
     assert main(train_command(manifest, tmp_path, ["start_from=cxr"], "paper")) == 2
     assert "not this preset's network" in capsys.readouterr().err
+
+
+def test_an_encoder_with_custom_code_loads_without_running_it(tiny_bert, tmp_path):
+    folder = shutil.copytree(tiny_bert, tmp_path / "cxr-bert")
+    (folder / "custom.py").write_text("raise SystemExit('The custom code ran')")
+    own = {"AutoConfig": "custom.Config", "AutoModel": "custom.Model"}
+    for name, changes in [
+        ("config.json", {"model_type": "cxr-bert", "auto_map": own}),
+        ("tokenizer_config.json", {"auto_map": {"AutoTokenizer": ["custom.Tokenizer", None]}}),
+    ]:
+        (folder / name).write_text(json.dumps(json.loads((folder / name).read_text()) | changes))
+    plain, custom = (TextEncoder.pretrained(str(f), 8).eval() for f in (tiny_bert, folder))
+    assert torch.equal(*(encoder(*encoder.tokenize(["left lung"])) for encoder in (plain, custom)))
 
 
 def test_a_mistyped_setting_is_named(manifest, tmp_path, capsys):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from textseg import InputError
+
 SITE = "textseg-site"
 
 
@@ -18,6 +20,11 @@ def sample_studies() -> Path:
 
 def is_address(studies: object) -> bool:
     return str(studies).startswith(("http://", "https://"))
+
+
+def check_studies(studies: str | None) -> None:
+    if studies and not is_address(studies) and not Path(studies).is_dir():
+        raise InputError(f"{studies} is not a folder. Give the folder of your images.")
 
 
 def site_of(studies: str | Path | None) -> Path:

@@ -1,5 +1,6 @@
 """What a text asks of the brain model."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -20,6 +21,7 @@ PARTS = {
 _BYSTANDERS = ("hydrocephalus", "small vessel disease")  # they explain no oedema or enhancement
 _OWN = (TUMOR, "enhancing tumor", "non-enhancing", *PARTS)
 _OTHER_MASSES = ("meningioma", "metastasis", "abscess", "lymphoma", "other tumour")
+_SIGNAL = re.compile(r"(\bno (?:[\w/-]+ ){0,3})?(?:hyperintens|high signal|signal abnormal)", re.I)
 _ADVICE = (
     "name a tumour or a part of it (oedema, necrosis, enhancing tumour) with its side and lobe "
     'if known, as in "Glioma in the left temporal lobe"'
@@ -41,6 +43,14 @@ def read_request(text: str | None) -> BrainRequest:
     read = read_findings(text, vocabulary(), [TUMOR, "glioma"], _ADVICE)
     if read is None:
         return BrainRequest(**vars(make_request(BRAIN, None)))
+    if any(not found[1] for found in _SIGNAL.finditer(text or "")):
+        # Beside abnormal signal, "no enhancing tumour" leaves one that does not enhance.
+        read = [
+            replace(f, kind="enhancing")
+            if (f.kind, f.status) == ("enhancing tumor", "absent")
+            else f
+            for f in read
+        ]
     findings = [plain for finding in _without_mimics(read) for plain in _plainly(finding)]
     warnings = unsupported(findings, [TUMOR, *PARTS], "gliomas")
     asserted = [finding for finding in findings if finding.status != "absent"]

@@ -90,5 +90,6 @@ roles:
     adjacent/surrounding/nearby normal brain,
     pituitary, atrophy, diffusion, collection,
     meningeal/dural/leptomeningeal/mucosal enhancement
-  clinical: numbness, hemianopia, hemiplegia, neglect, weakness, hemiparesis, aphasia, confusion, seizures, headaches, epilepsy, vertigo
+  clinical: numbness, hemianopia, hemiplegia, neglect, weakness, hemiparesis, aphasia, confusion, seizures, headaches, epilepsy, vertigo,
+    hyperintensity
   ordinary: leaving, legion, lesson, lessons, sore, pins

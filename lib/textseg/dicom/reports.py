@@ -30,8 +30,11 @@ def is_report(header: Dataset) -> bool:
     return readable and not (is_ours(header) or titles & _NO_REPORTS or _PAPERWORK.search(named))
 
 
-def newest_report(headers: Iterable[tuple[Path, Dataset]]) -> Path | None:
-    """A verified report outranks a draft, a later one an earlier, and any text a scan."""
+def newest_report(headers: Iterable[tuple[Path, Dataset]]) -> str | None:
+    """Its text, which is empty if none can be read, or None if the study has no report.
+
+    A verified report outranks a draft, a later one an earlier, and any text a scan.
+    """
 
     def rank(found: tuple[Path, Dataset]) -> tuple:
         path, header = found
@@ -41,9 +44,9 @@ def newest_report(headers: Iterable[tuple[Path, Dataset]]) -> Path | None:
     reports = sorted((found for found in headers if is_report(found[1])), key=rank, reverse=True)
     for path, _ in reports:
         with contextlib.suppress(InputError):
-            if read_dicom_report(path).strip():
-                return path
-    return reports[0][0] if reports else None
+            if (text := read_dicom_report(path)).strip():
+                return text
+    return "" if reports else None
 
 
 def read_dicom_report(path: Path) -> str:

@@ -92,6 +92,14 @@ def test_every_textbrats_report_asks_for_a_whole_tumour(textbrats):
         assert request.labels == EVERYTHING, row["brats2020_id"]
 
 
+@pytest.mark.parametrize(
+    ("signal", "marks"),
+    [("Left frontal FLAIR hyperintensity.", True), ("No hyperintensity.", False)],
+)
+def test_no_enhancing_tumour_leaves_room_for_one_that_does_not_enhance(signal, marks):
+    assert bool(textseg.parse_report(f"{signal} No enhancing tumour.", "brain").reach) == marks
+
+
 def test_the_papers_kinds_of_text():
     text = "A bright lesion in the left frontal lobe. No necrosis."
     assert reworded(text, "location") == "Tumor is in the left frontal lobe."

@@ -1,11 +1,10 @@
 """`textseg models`."""
 
 from argparse import Namespace, _SubParsersAction
-from pathlib import Path
 
 from textseg import InputError
 from textseg.parts import PACKAGES
-from textseg_app.places import site_of
+from textseg_app.places import check_studies, site_of
 
 
 def register(commands: _SubParsersAction) -> None:
@@ -22,9 +21,8 @@ def register(commands: _SubParsersAction) -> None:
 def run_models(options: Namespace) -> None:
     from textseg_training.site.versions import ORIGINAL, Versions
 
+    check_studies(options.studies)
     site = site_of(options.studies)
-    if options.studies and "://" not in options.studies and not Path(options.studies).is_dir():
-        raise InputError(f"{options.studies} is not a folder. Give the folder of your images.")
     if options.rollback or options.use:
         if not options.model:
             raise InputError(f"Say which model to change: {' or '.join(PACKAGES)}.")

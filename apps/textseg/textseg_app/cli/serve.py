@@ -9,7 +9,7 @@ from pathlib import Path
 import textseg
 from textseg import InputError
 from textseg_app.addresses import is_loopback
-from textseg_app.places import home, is_address, sample_studies
+from textseg_app.places import check_studies, home, sample_studies
 
 _MAIN = "from textseg_app.server.app import TextsegApp\n"
 
@@ -39,8 +39,7 @@ def run_serve(options: Namespace) -> None:
 
     if not is_loopback(options.host) and not login_is_configured():
         raise InputError(f"Serving other machines needs a token. Set {TOKEN_VARIABLE} first.")
-    if options.studies and not is_address(options.studies) and not Path(options.studies).is_dir():
-        raise InputError(f"{options.studies} is not a folder. Give the folder of your images.")
+    check_studies(options.studies)
     _check_port(options.host, options.port)
     folders = [find_model(model).resolve() for model in options.model]
     models = {textseg.load(folder, "cpu").config.name: folder for folder in folders}

@@ -5,7 +5,6 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Protocol
 
 import pydicom
@@ -15,7 +14,7 @@ import textseg
 from textseg import InputError
 from textseg.dicom.objects import make_objects
 from textseg.dicom.origin import write_dataset
-from textseg.dicom.reports import is_report, newest_report, read_dicom_report
+from textseg.dicom.reports import is_report, newest_report
 from textseg.errors import WrongAnatomyError
 from textseg.files import staged
 from textseg.model import Model
@@ -64,7 +63,7 @@ def _process(
         return "failed", ["its instances name more than one patient"]
     tasks, reasons = find_tasks(headers)
     report = newest_report(headers)
-    if report and len(headers) == sum(is_report(h) for _, h in headers) and queue.results(study):
+    if headers and all(is_report(header) for _, header in headers) and queue.results(study):
         return "skipped", ["its report came after its images were deleted; send those again"]
     for task in tasks:
         try:
@@ -81,22 +80,20 @@ def _process(
     return ("delivered", []) if results else ("skipped", reasons or ["it holds no image"])
 
 
-def _answer(queue: Queue, study: str, task: Task, report: Path | None, model: Model) -> None:
-    text, notices = "", []
-    if report:
-        try:
-            text = read_dicom_report(report)
-            textseg.parse_report(text, task.model)
-            notices = [] if text.strip() else [_UNREAD]
-        except InputError:
-            text, notices = "", [_UNREAD]
+def _answer(queue: Queue, study: str, task: Task, report: str | None, model: Model) -> None:
+    text = report or ""
+    try:
+        textseg.parse_report(text, task.model)
+    except InputError:
+        text = ""
+    notices = [] if text or report is None else [_UNREAD]
     header = read_dicom_header(task.paths[0])
     patient = [str(header.get(keyword)) for keyword in ("PatientID", "PatientName")]
     images = key_of(([path.name for path in task.paths], patient))
     inputs = images + key_of(text)
     earlier = [result for result in queue.results(study) if result["task"] == task.key]
     # Images that come again without their report must not displace the result that had it.
-    if earlier and earlier[-1]["inputs"].startswith(inputs if report else images):
+    if earlier and earlier[-1]["inputs"].startswith(images if report is None else inputs):
         return
     result = model.segment_once(task.paths, text)
     result = replace(result, warnings=(*notices, *result.warnings))

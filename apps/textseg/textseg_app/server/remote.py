@@ -20,7 +20,7 @@ from pydicom import Dataset
 from textseg import InputError
 from textseg.brain.naming import sequence_named
 from textseg.dicom.origin import is_ours, write_dataset
-from textseg.dicom.reports import REPORT_MODALITIES, newest_report, read_dicom_report
+from textseg.dicom.reports import REPORT_MODALITIES, newest_report
 from textseg.files import staged
 from textseg.readers.dicom import is_lateral
 from textseg.readers.series import read_dicom_header
@@ -180,8 +180,7 @@ class PacsStudies(Studies):
                         path = Path(folder, key_of(dataset.SOPInstanceUID))
                         write_dataset(dataset, path)
                         headers.append((path, read_dicom_header(path)))
-            newest = newest_report(headers)
-            return read_dicom_report(newest) if newest else ""
+            return newest_report(headers) or ""
 
     def publish(self, segmentation: Callable[[], Dataset]) -> None:
         self.web.send([segmentation()])
