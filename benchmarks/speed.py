@@ -15,6 +15,8 @@ DOORS = ("papers", "library", "command", "server", "slicer_logic", "batch", "pac
 
 
 def measure(door: str, inputs: Inputs) -> None:
+    if door != "gpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
     import_module(f"doors.{door}").measure(inputs)
 
 

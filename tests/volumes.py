@@ -128,3 +128,7 @@ def transplanted(head, labels, *, keep):
             values += weight * (np.where(healthy > 0, healthy, np.median(values[brain])) - values)
         sequences[name] = Volume((values + into * (copy - values)) * brain, grid)
     return BrainStudy(sequences)
+
+
+def coincide(grid, other):
+    return grid.size == other.size and np.allclose(grid.affine, other.affine, atol=1e-3)

@@ -43,5 +43,7 @@ def _studies(source: Path, count: int) -> list[Path]:
 def _send(paths: list[Path], port: int, queue: Queue) -> None:
     total = queue.counts().get("delivered", 0) + len(paths)
     subprocess.run([archive.tool("storescu"), "127.0.0.1", str(port), *paths], check=True)
+    deadline = time.monotonic() + 600
     while queue.counts().get("delivered", 0) < total:
+        assert time.monotonic() < deadline, queue.counts()
         time.sleep(0.1)

@@ -45,9 +45,6 @@ class Grid:
         """With three axes, whatever it had."""
         return Grid.from_affine(self.affine, (*self.size, 1)[:3])
 
-    def coincides(self, other: "Grid") -> bool:
-        return self.size == other.size and np.allclose(self.affine, other.affine, atol=1e-3)
-
     def within(self, box: tuple[slice, ...]) -> "Grid":
         """The grid of `array[box]`."""
         affine = self.affine

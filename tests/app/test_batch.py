@@ -94,6 +94,34 @@ def test_brain_studies_are_told_apart(tmp_path):
     assert others == 2
 
 
+def test_each_report_stays_with_its_case(film, film_png, tmp_path):
+    for name in ("p/ax_flair", "p/sag_t1_post", "p/t2_tse", "q/q1_t1", "q/q1_t2", "torn/t1"):
+        write_nifti(tmp_path / f"{name}.nii.gz", phantom())
+    shutil.copyfile(film_png, tmp_path / "q" / "q2.png")
+    films(tmp_path / "lone", film_png, 1)
+    for name in ("p/report.txt", "q/q2.txt", "lone/report.txt", "torn/t1.json"):
+        (tmp_path / name).write_text("{")
+    whole = write_dicom(tmp_path / "cut", film).read_bytes()
+    (tmp_path / "cut").write_bytes(whole[: whole.index(b"\x28\0\x02\0")])
+    found = {c.name: (c.report and c.report.name, c.fault) for c in find_cases(tmp_path)[0]}
+    assert "damaged" in found.pop("torn/t1.nii.gz")[1]
+    assert {name: report for name, (report, _) in found.items()} == {
+        "cut": None,
+        "lone/0.png": "report.txt",
+        "p": "report.txt",
+        "q": None,
+        "q/q2.png": "q2.txt",
+    }
+
+
+def test_a_row_that_names_another_image_is_done_again(film_png, tmp_path, capsys):
+    for folder in "ab":
+        os.utime(films(tmp_path / folder, film_png, 1) / "0.png", (0, 0))
+        (tmp_path / "list.csv").write_text(f"case,image\nx,{folder}/0.png")
+        batch(tmp_path / "list.csv", tmp_path / "out")
+    assert "earlier" not in capsys.readouterr().out
+
+
 def test_a_manifest_of_both_body_parts(film_png, glioma, glioma_result, tmp_path):
     shutil.copyfile(film_png, films(tmp_path / "x", film_png, 0) / "a b.png")
     (tmp_path / "r.txt").write_text("Left lung opacity.")

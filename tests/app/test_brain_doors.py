@@ -14,7 +14,7 @@ import SimpleITK as sitk
 from textseg.grid import Grid
 from textseg.volume import Volume
 from textseg_app.cli import main
-from volumes import phantom, write_nifti, write_series
+from volumes import coincide, phantom, write_nifti, write_series
 
 SUFFIXES = {"t1": "t1n", "t1ce": "t1c", "t2": "t2w", "flair": "t2f"}
 
@@ -126,7 +126,7 @@ def test_a_dicom_folder_that_arrives_later(server, tmp_path):
     (tmp_path / "view.nrrd").write_bytes(view.content)
     (tmp_path / "mask.nrrd").write_bytes(infer(server, image="late", output="image").content)
     view, mask = (sitk.ReadImage(tmp_path / name) for name in ("view.nrrd", "mask.nrrd"))
-    assert Grid.of(mask).coincides(Grid.of(view))
+    assert coincide(Grid.of(mask), Grid.of(view))
     assert np.array_equal(sitk.GetArrayFromImage(view), phantom().voxels)
     # Both series call their files IM0, IM1 and so on.
     uploaded = infer(server, files=[("file", (path.name, path.read_bytes())) for path in slices])

@@ -55,7 +55,7 @@ def test_the_chest_experiment_runs_and_resumes(manifest, small, tmp_path, monkey
 
 
 def test_the_brain_experiment_runs(phantoms, tiny_bert, tmp_path, monkeypatch):
-    shorten(monkeypatch, "brain", "3D U-Net", "Location only")
+    shorten(monkeypatch, "brain", "DynUNet", "Location only")
     assert experiment(phantoms, tmp_path, f"text.encoder={tiny_bert}", "samples_per_epoch=2") == 0
     assert all(0 <= float(line["core_per_case"]) <= 100 for line in rows(tmp_path / "table.csv"))
 

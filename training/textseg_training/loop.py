@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import lightning
 import torch
 from lightning.pytorch.callbacks import Callback, EarlyStopping, LambdaCallback
 from lightning.pytorch.plugins.environments import LightningEnvironment, TorchElasticEnvironment
+from pydantic import ValidationError
 from torch.utils.data import DataLoader
 
 from textseg.cores import usable_cores
@@ -65,8 +67,11 @@ class Run:
     save: Save  # is given each epoch that is the best so far
     on_epoch: Callable[[int], None] | None = None  # in place of the progress bar
 
-    def train(self, network: Network, machine: Machine) -> None:
-        """Goes on from the run's checkpoint, and on the CPU if a lone GPU runs out of memory."""
+    def train(self, network: Network, machine: Machine) -> Machine:
+        """Goes on from the run's checkpoint, and on the CPU if a lone GPU runs out of memory.
+
+        Returns the machine that it ended on.
+        """
         if machine.device == "cpu" or machine.processes > 1:
             return self._train(network, machine)
         start = {name: tensor.clone() for name, tensor in network.state_dict().items()}
@@ -81,7 +86,7 @@ class Run:
         torch.cuda.empty_cache()
         return self._train(network, replace(machine, device="cpu", workers=0))
 
-    def _train(self, network: Network, machine: Machine) -> None:
+    def _train(self, network: Network, machine: Machine) -> Machine:
         preset, checkpoint = self.course.preset, self.out / CHECKPOINT
         shared = machine.processes > 1
         automatic = _PRECISIONS[fastest_dtype(machine.device)]
@@ -112,6 +117,7 @@ class Run:
             ckpt_path=checkpoint if checkpoint.exists() else None,
             weights_only=True,
         )
+        return machine
 
     def training_batches(self, network: Network, machine: Machine) -> DataLoader:
         """The processes divide each batch among them."""
@@ -125,6 +131,11 @@ class Run:
                 "Set batch_size to a multiple of their number."
             )
         draws = Draws(len(samples), per_epoch, preset.seed, machine.rank, machine.processes)
+        if (checkpoint := self.out / CHECKPOINT).exists():
+            # Lightning starts the workers before it tells the sampler which epoch is resumed.
+            draws.set_epoch(
+                torch.load(checkpoint, "cpu", weights_only=True, mmap=True)["epoch"] + 1
+            )
         return _loader(samples, size // machine.processes, machine, sampler=draws, drop_last=True)
 
     def batches(self, split: str, network: Network, machine: Machine) -> DataLoader:
@@ -171,10 +182,11 @@ def claim_folder(out: Path, preset: Preset, cases: Sequence[Case]) -> None:
     record = out / "run.json"
     if record.is_file():
         earlier = json.loads(record.read_bytes())
-        # Settings that the record does not name had their defaults.
-        settings = type(preset).model_validate(earlier["preset"]).model_dump(mode="json")
-        if earlier | {"preset": settings} == run:
-            return
+        with suppress(ValidationError):  # it is another body part's
+            # Settings that the record does not name had their defaults.
+            settings = type(preset).model_validate(earlier["preset"]).model_dump(mode="json")
+            if earlier | {"preset": settings} == run:
+                return
     if any((out / name).exists() for name in (CHECKPOINT, "model", "scores.json")):
         raise InputError(f"{out} holds a run with other settings or cases. Choose a new folder.")
     write_json(record, run)

@@ -32,13 +32,23 @@ def study_of(path: Path, size: int) -> str | None:
 
 def report_of(case_id: str, paths: list[Path]) -> Path | None:
     """x.txt beside x.png or the folder x or, in a case's own folder, its one text file."""
-    stems = (case_id, paths[0].name, f"{case_id}_report", f"{case_id}_flair_text")
-    beside = (paths[0].with_name(stem + suffix) for stem in stems for suffix in (".txt", ".TXT"))
-    found = [path for path in beside if path.is_file()]
-    if not found and paths[0].is_dir():
-        texts = sorted(paths[0].glob("[!.]*.[tT][xX][tT]"))
-        found = [path for path in texts if re.search("report|text", path.stem, re.I)] or texts
-        if len(found) > 1:
-            names = ", ".join(path.name for path in found)
-            raise InputError(f"Any of {names} could be the case's report. Call it report.txt.")
+    beside = report_beside(case_id, paths[0])
+    return beside or (report_among(texts_in(paths[0])) if paths[0].is_dir() else None)
+
+
+def report_beside(case_id: str, path: Path) -> Path | None:
+    stems = (case_id, path.name, f"{case_id}_report", f"{case_id}_flair_text")
+    beside = (path.with_name(stem + suffix) for stem in stems for suffix in (".txt", ".TXT"))
+    return next((report for report in beside if report.is_file()), None)
+
+
+def texts_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.[tT][xX][tT]"))
+
+
+def report_among(texts: list[Path]) -> Path | None:
+    found = [path for path in texts if re.search("report|text", path.stem, re.I)] or texts
+    if len(found) > 1:
+        names = ", ".join(path.name for path in found)
+        raise InputError(f"Any of {names} could be the case's report. Call it report.txt.")
     return found[0] if found else None

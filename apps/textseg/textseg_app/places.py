@@ -7,7 +7,7 @@ from platformdirs import user_data_path
 
 from textseg import InputError
 
-SITE = "textseg-site"
+SITE, LABELS = "textseg-site", "labels"  # what a server adds to its folder of studies
 
 
 def home() -> Path:

@@ -65,6 +65,20 @@ def sequences_listed(text: str) -> list[str]:
     return [name for word in re.split(r"[\W_]+", text) if (name := named[word] or "") in SEQUENCES]
 
 
+def only_describes(name: str) -> bool:
+    """Whether a name tells a sequence, its plane or its contrast, and nothing of whose it is."""
+    return all(
+        len(word) > 1
+        and (
+            sequence_named(word)
+            or _PLANE.fullmatch(word)
+            or _CONTRAST.search(word)
+            or _PLAIN.search(word)
+        )
+        for word in re.split(r"[\W_]+", name.lower())
+    )
+
+
 def is_named_as_mask(path: Path) -> bool:
     return _says(path.name, _MASK) and sequence_of_file(path) == "other"
 

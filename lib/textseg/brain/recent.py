@@ -37,10 +37,6 @@ class RecentStudies:
                     self._kept.popitem(last=False)
         return both
 
-    def clear(self) -> None:
-        with self._lock:
-            self._kept.clear()
-
 
 def _fingerprint(images: object) -> object:
     """It changes when any of the files does."""

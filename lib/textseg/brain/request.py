@@ -21,7 +21,7 @@ PARTS = {
 _BYSTANDERS = ("hydrocephalus", "small vessel disease")  # they explain no oedema or enhancement
 _OWN = (TUMOR, "enhancing tumor", "non-enhancing", *PARTS)
 _OTHER_MASSES = ("meningioma", "metastasis", "abscess", "lymphoma", "other tumour")
-_SIGNAL = re.compile(r"(\bno (?:[\w/-]+ ){0,3})?(?:hyperintens|high signal|signal abnormal)", re.I)
+_SIGNAL = re.compile(r"hyperintens\w*|high signal|signal abnormalit\w+", re.I)
 _ADVICE = (
     "name a tumour or a part of it (oedema, necrosis, enhancing tumour) with its side and lobe "
     'if known, as in "Glioma in the left temporal lobe"'
@@ -43,14 +43,9 @@ def read_request(text: str | None) -> BrainRequest:
     read = read_findings(text, vocabulary(), [TUMOR, "glioma"], _ADVICE)
     if read is None:
         return BrainRequest(**vars(make_request(BRAIN, None)))
-    if any(not found[1] for found in _SIGNAL.finditer(text or "")):
-        # Beside abnormal signal, "no enhancing tumour" leaves one that does not enhance.
-        read = [
-            replace(f, kind="enhancing")
-            if (f.kind, f.status) == ("enhancing tumor", "absent")
-            else f
-            for f in read
-        ]
+    if any(map(_denies_enhancing_tumour, read)) and _describes_signal(text or ""):
+        # There may still be a tumour that does not enhance.
+        read = [replace(f, kind="enhancing") if _denies_enhancing_tumour(f) else f for f in read]
     findings = [plain for finding in _without_mimics(read) for plain in _plainly(finding)]
     warnings = unsupported(findings, [TUMOR, *PARTS], "gliomas")
     asserted = [finding for finding in findings if finding.status != "absent"]
@@ -76,6 +71,17 @@ def read_request(text: str | None) -> BrainRequest:
         labels=labels - _labels(left_out),
         denied=_labels(denials) - _labels(parts) - _labels(left_out),
     )
+
+
+def _denies_enhancing_tumour(finding: Finding) -> bool:
+    return (finding.kind, finding.status) == ("enhancing tumor", "absent")
+
+
+def _describes_signal(text: str) -> bool:
+    """A tumour's name stands in for it, so that negation, tense and headings are heeded."""
+    reworded, count = _SIGNAL.subn("glioma", text)
+    findings = count and read_findings(reworded, vocabulary(), [TUMOR, "glioma"], _ADVICE)
+    return any(f.kind == "glioma" and f.status != "absent" for f in findings or ())
 
 
 def _without_mimics(findings: Sequence[Finding]) -> Sequence[Finding]:

@@ -12,6 +12,7 @@ from textseg.readers.dicom import is_dicom
 from textseg.readers.series import read_dicom_header
 
 _VISIT = re.compile(r"(?<=-\d{5})-\d{3}$|_ses-.*")  # as BraTS 2023 and BIDS number them
+SECTIONAL = ("MR", "CT")
 FILES_TRIED = 50
 THICKEST_PICTURE = 4  # some writers store a picture's colours as slices
 
@@ -28,7 +29,7 @@ def is_sectional(path: Path) -> bool:
     try:
         start = first_bytes(path)
         if is_dicom(start):
-            return read_dicom_header(path).get("Modality") in ("MR", "CT")
+            return read_dicom_header(path).get("Modality") in SECTIONAL
         with decoding(path.name):
             size = outline_array(path).size if is_array(start) else ()
     except InputError:

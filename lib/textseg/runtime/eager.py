@@ -2,6 +2,7 @@
 
 import re
 import threading
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -22,6 +23,14 @@ _NO_MEMORY = re.compile("out of memory|ALLOC(ATION)?_FAILED")
 
 def is_out_of_memory(error: BaseException) -> bool:
     return isinstance(error, torch.OutOfMemoryError) or bool(_NO_MEMORY.search(str(error)))
+
+
+def cuda_works() -> bool:
+    """A card may be too old for this PyTorch, or taken. One that is only full counts as working."""
+    try:
+        return torch.cuda.is_available() and bool(torch.ones(1, device="cuda").add(1))
+    except RuntimeError as error:
+        return is_out_of_memory(error)
 
 
 class EagerRunner:
@@ -66,6 +75,7 @@ class EagerRunner:
         except RuntimeError as error:
             if not is_out_of_memory(error):
                 raise
+            traceback.clear_frames(error.__traceback__)  # they hold the failed pass's tensors
             torch.cuda.empty_cache()
             raise MemoryError from None
 

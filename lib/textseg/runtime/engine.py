@@ -1,6 +1,7 @@
 """Chooses what runs a network, and falls back to the CPU."""
 
 import shutil
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Literal, Protocol, TypeVar, get_args
@@ -44,14 +45,16 @@ class Engine:
 def uses_cuda(device: str) -> bool:
     if device not in get_args(Device):
         raise InputError(f"There is no device {device!r}. Give auto, cpu or cuda.")
-    # Asking PyTorch takes seconds, which a machine without NVIDIA's driver is spared.
-    if device == "cpu" or (device == "auto" and not shutil.which("nvidia-smi")):
+    # Importing PyTorch takes seconds, which a machine without NVIDIA's driver is spared.
+    worth_asking = device == "cuda" or "torch" in sys.modules or shutil.which("nvidia-smi")
+    if device == "cpu" or not worth_asking:
         return False
-    import torch
+    from textseg.runtime.eager import cuda_works
 
-    if device == "cuda" and not torch.cuda.is_available():
-        raise InputError("PyTorch finds no CUDA device. Use the CPU instead.")
-    return torch.cuda.is_available()
+    works = cuda_works()
+    if device == "cuda" and not works:
+        raise InputError("PyTorch finds no CUDA device that it can use. Use the CPU instead.")
+    return works
 
 
 def _eager(stored: StoredNetwork, device: str) -> Runner:

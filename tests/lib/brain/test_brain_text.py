@@ -94,7 +94,11 @@ def test_every_textbrats_report_asks_for_a_whole_tumour(textbrats):
 
 @pytest.mark.parametrize(
     ("signal", "marks"),
-    [("Left frontal FLAIR hyperintensity.", True), ("No hyperintensity.", False)],
+    [
+        ("Left frontal FLAIR hyperintensity.", True),
+        ("No abnormal T2 or FLAIR hyperintensity.", False),
+        ("The hyperintensity has resolved.", False),
+    ],
 )
 def test_no_enhancing_tumour_leaves_room_for_one_that_does_not_enhance(signal, marks):
     assert bool(textseg.parse_report(f"{signal} No enhancing tumour.", "brain").reach) == marks

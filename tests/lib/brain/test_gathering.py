@@ -12,7 +12,7 @@ from textseg.brain.naming import sequence_named, sequence_of_file
 from textseg.brain.study import read_brain_study
 from textseg.volume import Volume
 from textseg_training.brain.protocols import motion, thick_slices
-from volumes import DESCRIPTIONS, phantom, write_enhanced, write_nifti, write_series
+from volumes import DESCRIPTIONS, coincide, phantom, write_enhanced, write_nifti, write_series
 
 LEVELS = {"t1": 100, "t1ce": 200, "t2": 300, "flair": 400}
 
@@ -183,7 +183,7 @@ def test_dicom_series_are_sorted_placed_and_told_apart(tmp_path):
     write_series(tmp_path / "9", phantom(), 9, "T1 +C cor", ImageType=["DERIVED", "SECONDARY"])
     study = read_brain_study(tmp_path)
     assert levels(study) == LEVELS
-    assert study.sequences["t1"].grid.coincides(phantom().moved(oblique).grid)
+    assert coincide(study.sequences["t1"].grid, phantom().moved(oblique).grid)
     assert np.array_equal(study.sequences["t1"].voxels, phantom().voxels)
     assert levels(read_brain_study({"t2": f"{tmp_path}#5"})) == {"t2": 400}
 
@@ -210,7 +210,7 @@ def test_headers_name_what_descriptions_do_not(tmp_path):
 
 def test_an_enhanced_file(tmp_path):
     study = read_brain_study(write_enhanced(tmp_path / "IM1", phantom(), 1, "FLAIR"))
-    assert study.sequences["flair"].grid.coincides(phantom().grid)
+    assert coincide(study.sequences["flair"].grid, phantom().grid)
     assert np.array_equal(study.sequences["flair"].voxels, phantom().voxels)
 
 

@@ -10,7 +10,7 @@ from textseg.grid import Grid
 from textseg.report.places import Place
 from textseg.volume import Volume, upright_grid
 from textseg_training.brain.protocols import motion, reordered
-from volumes import phantom
+from volumes import coincide, phantom
 
 AXES, FLIPS = st.permutations(range(3)), st.tuples(*[st.booleans()] * 3)
 DEGREES = st.tuples(st.integers(-35, 35), st.integers(-15, 15), st.integers(-20, 20))
@@ -26,7 +26,7 @@ def noise(degrees=(0, 0, 0), shift=(0, 0, 0)):
 def test_any_axis_order_gives_the_same_upright_array(axes, flips, degrees, shift):
     volume = noise(np.divide(degrees, 2), shift)
     other = reordered(volume, axes, flips)
-    assert upright_grid(other, 1.0).coincides(volume.grid)
+    assert coincide(upright_grid(other, 1.0), volume.grid)
     assert np.array_equal(other.on(volume.grid), volume.voxels)
     assert np.array_equal(volume.on(other.grid), other.voxels)
 

@@ -17,7 +17,7 @@ from textseg.brain.masks import read_labels
 from textseg.grid import Grid
 from textseg.volume import Volume, bounding_box
 from textseg_training.brain.protocols import centre_of, motion, reordered, thick_slices
-from volumes import DESCRIPTIONS, dice, phantom, write_enhanced, write_nifti, write_series
+from volumes import DESCRIPTIONS, coincide, dice, phantom, write_enhanced, write_nifti, write_series
 
 
 def changed(result, change, names=None):
@@ -171,7 +171,7 @@ def test_dicom_in_and_out(brain_model, glioma_result, tmp_path, enhanced):
 def test_other_outputs(glioma, glioma_result, tmp_path):
     glioma_result.save(tmp_path / "mask.seg.nrrd")
     saved = sitk.ReadImage(tmp_path / "mask.seg.nrrd")
-    assert Grid.of(saved).coincides(Grid.of(sitk.ReadImage(next(glioma.glob("*t1c*")))))
+    assert coincide(Grid.of(saved), Grid.of(sitk.ReadImage(next(glioma.glob("*t1c*")))))
     assert np.array_equal(read_labels(tmp_path / "mask.seg.nrrd").voxels, glioma_result.mask)
     glioma_result.save_overlay(tmp_path / "overlay.png")
     picture = np.asarray(Image.open(tmp_path / "overlay.png")).astype(int)

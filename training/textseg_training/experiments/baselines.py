@@ -7,11 +7,11 @@ from monai.networks import nets
 from torch import Tensor, nn
 
 from textseg.networks.ariadne import Logits
+from textseg.networks.backbones import BACKGROUND_LOGIT
 from textseg.networks.base import Network
 from textseg_training.experiments.plan import Size
 
 LEVELS = 5
-RARE = -4.0  # the logit that a brain's maps start from, as in the text-guided network
 
 
 class Baseline(Network):
@@ -20,10 +20,11 @@ class Baseline(Network):
     def __init__(self, name: str, size: Size, guided: Network, example: Tensor, maps: int) -> None:
         super().__init__(guided.config, guided.text)
         self.encoder = nn.Identity()
+        self.fusion = self.survey = None
         self.net = _networks(example.ndim - 1, len(example), maps, size)[name]()
-        if example.ndim == 4:
+        if getattr(guided.config, "backbone", None) == "conv":  # start as that backbone does
             last = [layer for layer in self.net.modules() if isinstance(layer, nn.Conv3d)][-1]
-            nn.init.constant_(last.bias, RARE)  # type: ignore[arg-type]
+            nn.init.constant_(last.bias, BACKGROUND_LOGIT)  # type: ignore[arg-type]
 
     def forward(self, image: Tensor, *unheard: Tensor) -> Tensor | Logits:
         output = self.net(image)

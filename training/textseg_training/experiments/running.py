@@ -92,7 +92,10 @@ class Experiment:
 
     def _run(self, row: Row, preset: Preset, folder: Path) -> list[list[Counts]]:
         def save(best: Network, scores: dict[str, float]) -> None:
-            tensors = {name: tensor.contiguous() for name, tensor in best.state_dict().items()}
+            tensors = {  # copies, because DynUNet holds some layers under two names
+                name: tensor.clone(memory_format=torch.contiguous_format)
+                for name, tensor in best.state_dict().items()
+            }
             with staged(folder / BEST) as draft:
                 safetensors.torch.save_file(tensors, draft)
 
@@ -104,11 +107,11 @@ class Experiment:
             )
             size = self.plan.sizes[self.size]
             network = Baseline(row.baseline, size, network, example, len(self.plan.maps))
-        run.train(network, self.machine)
+        machine = run.train(network, self.machine)
         if not (folder / BEST).exists():
             raise InputError(f"{row.name} diverged. Lower the learning rates, in a new folder.")
         network.load_state_dict(safetensors.torch.load_file(folder / BEST))
-        return _test(run, network, self.machine)
+        return _test(run, network, machine)
 
     def _data(self, row: Row) -> dict[str, list[Any]]:
         """A smaller share of the patients lies within a larger one."""

@@ -1,12 +1,15 @@
 """Hands out an archive's cases, and keeps the journal and the table."""
 
 import hashlib
+import os
+import re
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
@@ -80,20 +83,16 @@ def _known(case: Case, state: str, settings: Settings, journal: Journal) -> Cell
 
 def _state(case: Case, settings: Settings) -> str:
     files = []
-    with suppress(OSError, InputError):  # segmenting it will say what is wrong
-        for source in [*case.paths, *filter(None, [case.report])]:
-            for path in files_in(source):
+    sources = [*case.paths, *filter(None, [case.report])]
+    for source in sources:
+        whole = source if os.path.exists(source) else Path(re.sub(r"#\d+$", "", str(source)))
+        with suppress(OSError, InputError):  # segmenting it will say what is wrong
+            for path in files_in(whole):
                 facts = path.stat()
                 files.append((path.name, facts.st_size, facts.st_mtime_ns))
     named = list(case.images) if isinstance(case.images, dict) else []
-    state = (
-        case.name,
-        files,
-        named,
-        case.text,
-        sorted(settings.stamps.values()),
-        settings.overlays,
-    )
+    models = sorted(settings.stamps.values())
+    state = (list(map(str, sources)), named, files, case.text, models, settings.overlays)
     return hashlib.sha256(ascii(state).encode()).hexdigest()[:24]
 
 

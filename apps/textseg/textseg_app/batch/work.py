@@ -17,7 +17,7 @@ from textseg_app.batch.cases import Case
 from textseg_app.batch.journal import MASKS, OVERLAYS
 
 # They quote header values, and the readers' own silencing does not hold across threads.
-warnings.filterwarnings("ignore", module="pydicom")
+warnings.filterwarnings("ignore", module="pydicom|highdicom")
 _loading = threading.Lock()
 _volumes_at_once = threading.Semaphore(2)  # each takes gigabytes
 
@@ -66,7 +66,7 @@ def _segment(case: Case, settings: Settings) -> dict[str, Any]:
     return outputs | {
         "model": result.model,
         "model_version": result.model_version,
-        "prompt": result.prompt,
+        "prompt": "" if model.config.word_for_word else result.prompt,  # not the report itself
         **result.measurements(),
         "warnings": " ".join(warning.code for warning in result.warnings),
         "messages": " ".join(warning.message for warning in result.warnings),

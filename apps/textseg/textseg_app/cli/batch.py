@@ -44,7 +44,7 @@ def run(options: Namespace) -> None:
     from textseg_app.batch.workers import cluster, threads
 
     settings = _settings(options)
-    cases = _cases(options.source.absolute(), settings.out)
+    cases = _cases(options.source.absolute(), settings.out, reports=options.text is None)
     if options.text is not None:
         cases = [replace(case, text=options.text, report=None) for case in cases]
     count = max(1, options.workers or min(MOST_THREADS, usable_cores()))
@@ -82,7 +82,7 @@ def _settings(options: Namespace) -> Settings:
     return Settings(options.out.absolute(), suffix, options.overlays, model, stamps, options.device)
 
 
-def _cases(source: Path, out: Path) -> list[Case]:
+def _cases(source: Path, out: Path, *, reports: bool) -> list[Case]:
     from textseg_app.batch.cases import with_safe_stems
     from textseg_app.batch.folder import find_cases
     from textseg_app.batch.manifest import read_cases
@@ -92,11 +92,11 @@ def _cases(source: Path, out: Path) -> list[Case]:
     elif source.resolve() == out.resolve():
         raise InputError("The results would mix with the images. Give -o another folder.")
     else:
-        cases, others = find_cases(source)
+        cases, others = find_cases(source, reports=reports)
         if others:
             print(f"{others:,} of the files are not images.", file=sys.stderr)
     if not cases:
         raise InputError(f"{source} holds no case. Give a folder of images, or a table of them.")
-    if not any(case.text or case.report for case in cases):
-        print("No case has a text of its own.", file=sys.stderr)
+    if reports and not any(case.text or case.report for case in cases):
+        print("No case has a text, so the masks are from the images alone.", file=sys.stderr)
     return list(with_safe_stems(cases))

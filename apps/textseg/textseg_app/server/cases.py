@@ -11,9 +11,9 @@ from textseg.export.masks import write_volume
 from textseg.files import staged
 from textseg.readers.kind import holds_sections
 from textseg_app.filing import split_suffix, study_of
-from textseg_app.places import SITE
+from textseg_app.places import LABELS, SITE
 
-LABELS, VIEWS = "labels", ".views"
+VIEWS = ".views"
 _studies: set[Path] = set()  # others are looked at again: they may still be filling
 
 
