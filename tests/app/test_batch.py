@@ -91,7 +91,7 @@ def test_brain_studies_are_told_apart(tmp_path):
         None,
         "p2.txt",
     ]
-    assert others == 2
+    assert not others
 
 
 def test_each_report_stays_with_its_case(film, film_png, tmp_path):
@@ -172,6 +172,19 @@ def test_only_what_changed_is_done_again(film_png, tmp_path, capsys):
     }
 
 
+def test_earlier_masks_keep_their_names_and_their_folder(film, film_png, tmp_path, capsys):
+    archive, out = films(tmp_path / "in", film_png, 1), tmp_path / "out"
+    batch(archive, out, "--overlays")
+    for name in ("0.jpg", "0.bmp", "L" * 250 + ".png"):
+        Image.fromarray(film[:, ::-1]).save(archive / name)
+    _, table = batch(archive, out)
+    assert [row["status"] for row in table.values()] == ["failed", "done", "done", "done"]
+    assert table["0.png"]["mask"] == "masks/0.nii.gz" != table["0.jpg"]["mask"]
+    assert not list((out / "overlays").iterdir())
+    assert batch(films(tmp_path / "other", film_png, 1), out) == (2, table)
+    assert "holds the results for" in capsys.readouterr().err
+
+
 def test_refusals_lose_nothing(film_png, tmp_path, capsys):
     archive, out = films(tmp_path / "in", film_png, 1), films(tmp_path / "out", film_png, 0)
     (out / "results.csv").write_text("mine")
@@ -180,6 +193,7 @@ def test_refusals_lose_nothing(film_png, tmp_path, capsys):
         ([archive, "-o", archive], "another folder"),
         ([out, "-o", tmp_path / "new"], "holds no case"),
         ([out / "results.csv", "-o", tmp_path / "new"], "header row"),
+        ([film_png, "-o", tmp_path / "new"], "one image"),
         ([archive, "-o", tmp_path / "new", "--format", "gif"], "must be one of"),
         ([archive, "-o", tmp_path / "new", "-m", "brain"], "No case could be segmented"),
     ]:
@@ -193,7 +207,7 @@ def test_refusals_lose_nothing(film_png, tmp_path, capsys):
 
 @given(st.lists(st.text(st.sampled_from("aA./\\:-2 \0é"), max_size=6), max_size=8))
 def test_masks_stay_in_their_folder_and_apart(names):
-    stems = [case.stem for case in with_safe_stems(Case(name, name, []) for name in names)]
+    stems = [case.stem for case in with_safe_stems((Case(n, n, []) for n in names), {})]
     assert len({stem.casefold() for stem in stems}) == len(names)
     assert all(part and part[0] != "." for stem in stems for part in stem.split("/"))
     assert not set("".join(stems)) & set("\\:\0")

@@ -1,5 +1,6 @@
 """What the names of users' files say: their format, their study and their report."""
 
+import os
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -39,11 +40,12 @@ def report_of(case_id: str, paths: list[Path]) -> Path | None:
 def report_beside(case_id: str, path: Path) -> Path | None:
     stems = (case_id, path.name, f"{case_id}_report", f"{case_id}_flair_text")
     beside = (path.with_name(stem + suffix) for stem in stems for suffix in (".txt", ".TXT"))
-    return next((report for report in beside if report.is_file()), None)
+    return next((report for report in beside if os.path.isfile(report)), None)
 
 
 def texts_in(folder: Path) -> list[Path]:
-    return sorted(folder.glob("[!.]*.[tT][xX][tT]"))
+    texts = folder.glob("[!.]*.[tT][xX][tT]")
+    return sorted(path for path in texts if not re.match("read_?me|licen[cs]e", path.name, re.I))
 
 
 def report_among(texts: list[Path]) -> Path | None:

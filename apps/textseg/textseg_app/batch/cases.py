@@ -1,7 +1,8 @@
 """One case of an archive, and the file name that its mask gets."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -25,17 +26,28 @@ class Case:
         return list(self.images.values() if isinstance(self.images, dict) else self.images)
 
 
-def with_safe_stems(cases: Iterable[Case]) -> Iterator[Case]:
-    """Each stays within the masks' folder, and no two are alike where letter case is ignored."""
-    taken: dict[str, int] = {}
+def with_safe_stems(cases: Iterable[Case], owners: Mapping[str, str]) -> Iterator[Case]:
+    """Each stays within the masks' folder, and no two are alike where letter case is ignored.
+
+    `owners` has the case that each earlier run's stem was for. No other case gets it.
+    """
+    taken = {stem.casefold(): 1 for stem in owners}
+    earlier: dict[str, deque[str]] = defaultdict(deque)
+    for stem, name in sorted(owners.items(), key=lambda pair: (len(pair[0]), pair[0])):
+        earlier[name].append(stem)
     for case in cases:
-        parts = [part for part in re.split(r"[/\\]", case.stem) if part.strip(". ")]
-        short = (
-            part.encode(errors="replace")[:LONGEST_PART].decode(errors="ignore") for part in parts
-        )
-        stem = wanted = "/".join(_UNSAFE.sub("_", part) for part in short) or "case"
+        if earlier[case.name]:
+            yield replace(case, stem=earlier[case.name].popleft())
+            continue
+        stem = wanted = _safe(case.stem)
         while stem.casefold() in taken:
             taken[wanted.casefold()] += 1
             stem = f"{wanted}-{taken[wanted.casefold()]}"
         taken[stem.casefold()] = 1
         yield replace(case, stem=stem)
+
+
+def _safe(stem: str) -> str:
+    parts = (part.encode(errors="replace") for part in re.split(r"[/\\]", stem) if part.strip(". "))
+    short = (part[:LONGEST_PART].decode(errors="ignore") for part in parts)
+    return "/".join(_UNSAFE.sub("_", part) for part in short) or "case"

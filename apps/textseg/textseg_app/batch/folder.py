@@ -4,6 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from mimetypes import guess_type
 from pathlib import Path
 
 from pydicom.uid import UID
@@ -52,9 +53,9 @@ class _Found:
                 self.films.append(path)
         elif suffix in ARRAY_SUFFIXES and (sequence_of_file(path) or is_sectional(path)):
             self.volumes[path.parent].append(path)
-        elif suffix or is_picture(start):  # if it is damaged, its row will say so
-            self.films.append(path)
-        else:
+        elif suffix or is_picture(start) or str(guess_type(path.name)[0]).startswith("image"):
+            self.films.append(path)  # if it cannot be read, its row will say so
+        elif path.suffix.lower() not in (".txt", ".json"):  # reports and sidecars
             self.others += 1
 
 
@@ -123,7 +124,7 @@ def _with_reports(cases: list[Case], places: list[Path]) -> Iterator[Case]:
     for (case, place), report in zip(pairs, named, strict=True):
         if report:
             texts = [report]
-        elif place.is_dir():
+        elif os.path.isdir(place):
             texts = [text for text in texts_in(place) if text not in claimed]
         elif neighbours[place.parent] == 1:
             texts = [text for text in texts_in(place.parent) if text.stem.lower() == "report"]

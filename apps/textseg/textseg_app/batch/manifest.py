@@ -16,6 +16,7 @@ _COLUMNS = INPUT_COLUMNS | {
     "reportfile": ["reportpath"],
     "case": ["id", "caseid"],
 }
+_BLANKS = ("NA", "N/A", "#N/A", "NULL")  # as R, spreadsheets and databases write an empty cell
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -27,7 +28,8 @@ def _case(number: int, row: Row, folder: Path) -> Case:
     given = next((row[name] for name in ("image", *SEQUENCES) if row.get(name)), "")
     name = row.get("case") or given or f"row {number}"
     case = Case(name, row.get("case") or split_suffix(name)[0], [])
-    text, file = row.get("text", ""), row.get("reportfile", "")
+    cells = (row.get(name, "") for name in ("text", "reportfile"))
+    text, file = ("" if cell.upper() in _BLANKS else cell for cell in cells)
     try:
         columns = image_columns(row)
         if not given:

@@ -19,8 +19,8 @@ from textseg import InputError
 from textseg.brain.candidates import files_in
 from textseg.files import SCRATCH_PREFIX, check_output
 from textseg.tables import write_table
-from textseg_app.batch.cases import Case
-from textseg_app.batch.journal import TABLE, Journal
+from textseg_app.batch.cases import Case, with_safe_stems
+from textseg_app.batch.journal import TABLE, Entry, Journal
 from textseg_app.batch.work import Settings, segment_case
 from textseg_app.batch.workers import Workers
 
@@ -33,12 +33,13 @@ def run_batch(
 ) -> Counter[str]:
     """Returns how many cases have each status, and how many were done "earlier"."""
     check_output(settings.out / TABLE)
+    cases = list(with_safe_stems(cases, {s: entry.case for s, entry in journal.entries.items()}))
     states = [_state(case, settings) for case in cases]
     cells = [_known(*pair, settings, journal) for pair in zip(cases, states, strict=True)]
     earlier = sum("mask" in known for known in cells)
     waiting = [index for index, known in enumerate(cells) if not known]
     for index in waiting:
-        journal.forget(settings.outputs(cases[index])["mask"])
+        journal.forget(cases[index].stem)
     try:
         start = len(cases) - len(waiting)
         with tqdm(total=len(cases), initial=start, unit="case", mininterval=1) as progress:
@@ -46,7 +47,7 @@ def run_batch(
                 if "mask" in answer and not (settings.out / answer["mask"]).is_file():
                     answer = {"error": "Its worker wrote the mask to a disk that is not shared."}
                 if "mask" in answer:
-                    journal.add(answer["mask"], states[index], answer)
+                    journal.add(Entry(cases[index].stem, cases[index].name, states[index], answer))
                 cells[index] = answer
                 progress.update()
     finally:
@@ -76,9 +77,9 @@ def _known(case: Case, state: str, settings: Settings, journal: Journal) -> Cell
     """Empty if the case is still to be done."""
     if case.fault:
         return {"error": case.fault}
-    outputs = settings.outputs(case)
-    intact = all((settings.out / path).is_file() for path in outputs.values())
-    return (intact and journal.row(outputs["mask"], state)) or {}
+    entry = journal.entries.get(case.stem)
+    intact = all((settings.out / path).is_file() for path in settings.outputs(case).values())
+    return entry.row if entry and intact and entry.state == state else {}
 
 
 def _state(case: Case, settings: Settings) -> str:
@@ -92,7 +93,7 @@ def _state(case: Case, settings: Settings) -> str:
                 files.append((path.name, facts.st_size, facts.st_mtime_ns))
     named = list(case.images) if isinstance(case.images, dict) else []
     models = sorted(settings.stamps.values())
-    state = (list(map(str, sources)), named, files, case.text, models, settings.overlays)
+    state = (list(map(str, sources)), named, files, case.text, models, settings.outputs(case))
     return hashlib.sha256(ascii(state).encode()).hexdigest()[:24]
 
 

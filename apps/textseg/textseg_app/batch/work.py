@@ -33,8 +33,12 @@ class Settings:
 
     def outputs(self, case: Case) -> dict[str, str]:
         """Relative to `out`."""
-        overlay = {"overlay": f"{OVERLAYS}/{case.stem}.png"} if self.overlays else {}
+        overlay = {"overlay": overlay_of(case)} if self.overlays else {}
         return {"mask": f"{MASKS}/{case.stem}{self.suffix}"} | overlay
+
+
+def overlay_of(case: Case) -> str:
+    return f"{OVERLAYS}/{case.stem}.png"
 
 
 def segment_case(case: Case, settings: Settings) -> dict[str, Any]:
@@ -56,11 +60,12 @@ def _segment(case: Case, settings: Settings) -> dict[str, Any]:
     name = settings.model or part_of(case.images)
     with _loading:
         model = _model(name, settings.stamps[name], settings.device)
-    text = read_any_report(case.report) if case.report else case.text
+    text = _report(case.report, model) if case.report else case.text
     outputs = settings.outputs(case)
     with _volumes_at_once if model.dimensions == 3 else nullcontext():
         result = model.segment_once(case.images, text)
         result.save(settings.out / outputs["mask"])
+        (settings.out / overlay_of(case)).unlink(missing_ok=True)  # it shows an earlier mask
         if settings.overlays:
             result.save_overlay(settings.out / outputs["overlay"])
     return outputs | {
@@ -71,6 +76,15 @@ def _segment(case: Case, settings: Settings) -> dict[str, Any]:
         "warnings": " ".join(warning.code for warning in result.warnings),
         "messages": " ".join(warning.message for warning in result.warnings),
     }
+
+
+def _report(path: Path, model: Model) -> str:
+    text = read_any_report(path)
+    try:
+        textseg.parse_report(text, model.config.name)
+    except textseg.InputError as error:  # the user may not know that this file was taken
+        raise textseg.InputError(f"In the report {path.name}: {error}") from error
+    return text
 
 
 @lru_cache(maxsize=4)

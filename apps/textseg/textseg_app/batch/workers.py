@@ -1,5 +1,7 @@
 """Who segments a batch's cases: threads here, or a Dask cluster."""
 
+import logging
+import sys
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -47,10 +49,13 @@ def cluster(address: str) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError('A cluster needs Dask. Run: pip install "textseg[cluster]"') from error
+        raise InputError("A cluster needs Dask. Run: pip install distributed") from error
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # pages, if the scheduler is lost
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(f"No Dask scheduler answers at {address}. Check the address.") from error
     with client:
+        if not client.nthreads():
+            print("The cluster has no worker yet. Waiting for one.", file=sys.stderr)
         yield Workers(client.get_executor(pure=False), IN_A_CLUSTER)

@@ -50,9 +50,13 @@ def run(options: Namespace) -> None:
     count = max(1, options.workers or min(MOST_THREADS, usable_cores()))
     with (
         cluster(options.scheduler) if options.scheduler else threads(count) as workers,
-        opened_journal(settings.out) as journal,
+        opened_journal(settings.out, options.source.resolve()) as journal,
     ):
-        counts = run_batch(cases, settings, journal, workers)
+        try:
+            counts = run_batch(cases, settings, journal, workers)
+        except KeyboardInterrupt:
+            print("Stopped. Run the same command to go on.", file=sys.stderr)
+            raise
     table = options.out / TABLE
     if not counts["done"]:
         raise InputError(f"No case could be segmented. {table} gives the reasons.")
@@ -83,10 +87,12 @@ def _settings(options: Namespace) -> Settings:
 
 
 def _cases(source: Path, out: Path, *, reports: bool) -> list[Case]:
-    from textseg_app.batch.cases import with_safe_stems
     from textseg_app.batch.folder import find_cases
     from textseg_app.batch.manifest import read_cases
+    from textseg_app.filing import split_suffix
 
+    if split_suffix(source.name)[1] and source.is_file():
+        raise InputError("That is one image. Give a folder or a table, or use textseg segment.")
     if not source.is_dir():
         cases = read_cases(source)
     elif source.resolve() == out.resolve():
@@ -99,4 +105,4 @@ def _cases(source: Path, out: Path, *, reports: bool) -> list[Case]:
         raise InputError(f"{source} holds no case. Give a folder of images, or a table of them.")
     if reports and not any(case.text or case.report for case in cases):
         print("No case has a text, so the masks are from the images alone.", file=sys.stderr)
-    return list(with_safe_stems(cases))
+    return cases
