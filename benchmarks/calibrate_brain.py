@@ -13,11 +13,11 @@ import textseg
 from textseg.brain.config import Thresholds
 from textseg.brain.head import prepare
 from textseg.brain.labels import nested
-from textseg.brain.masks import labels_of
 from textseg.brain.model import BrainModel
 from textseg.brain.request import read_request
 from textseg.brain.selection import select
 from textseg.brain.study import read_brain_study
+from textseg_training.brain.truth import outlined_regions, true_labels
 from textseg_training.datasets import read_cases
 from textseg_training.metrics import Counts, case_scores
 
@@ -39,16 +39,15 @@ def main() -> None:
         if case.split == "val" and case.mask:
             study = read_brain_study(case.images)
             head = prepare(study)
-            truth = nested(labels_of(case.mask, study).on(head.grid, labels=True))
+            truth = nested(true_labels(case, study, head.grid))
             logits = model.sight.look(head, model.prompts(request, ""))
             for choice in choices.values():
                 found = nested(select(logits, head, request, Thresholds(**choice))[0])
-                scores.append(
-                    [case_scores(Counts.of(*p))["dice"] for p in zip(found, truth, strict=True)]
-                )
-    means = np.reshape(scores, (-1, len(choices), 3)).mean(axis=0)
+                dice = [case_scores(Counts.of(*p))["dice"] for p in zip(found, truth, strict=True)]
+                scores.append(np.where(outlined_regions(case), dice, np.nan))
+    means = np.nanmean(np.reshape(scores, (-1, len(choices), 3)), axis=0)
     for name, row in zip(choices, means, strict=True):
-        print(f"{name:<32} mean {row.mean():.4f}; whole, core, enhancing: {row.round(3)}")
+        print(f"{name:<32} mean {np.nanmean(row):.4f}; whole, core, enhancing: {row.round(3)}")
 
 
 if __name__ == "__main__":

@@ -12,14 +12,17 @@ from textseg.brain.framing import ATLAS_RADIUS
 from textseg.brain.labels import BRAIN
 from textseg.brain.masks import read_labels
 from textseg.networks.backbones import SwinBackbone
+from textseg.volume import Volume
 from textseg_app.cli import main
 from textseg_training.brain import samples
 from textseg_training.brain.exam import hausdorff95
+from textseg_training.brain.objective import brain_loss
 from textseg_training.brain.swin import load_swin_weights
 from textseg_training.datasets import read_cases
+from textseg_training.evaluate import evaluate
 from textseg_training.fit import build_network, course_for
 from textseg_training.preset import load_preset
-from volumes import NAMES, dice, phantom
+from volumes import NAMES, dice, phantom, write_nifti
 
 
 def test_the_owners_layout_and_a_manifest(phantoms):
@@ -68,6 +71,29 @@ def test_evaluation_agrees_with_the_result(glioma, glioma_result, tmp_path, caps
     expected = dice(glioma_result.mask == 3, read_labels(mask).voxels == 3)
     assert float(row["dice_enhancing"]) == pytest.approx(expected, abs=1e-4)
     assert "hd95 core" in capsys.readouterr().out
+
+
+def test_a_mask_without_parts_teaches_and_scores_only_the_whole(phantoms, brain_model, tmp_path):
+    study = phantoms / "Data" / NAMES[0]
+    labels = read_labels(next(study.glob("*seg*")))
+    write_nifti(tmp_path / "outline.nii.gz", Volume(255 * np.sign(labels.voxels), labels.grid))
+    manifest = tmp_path / "cases.csv"
+    manifest.write_text(f"image,mask,Mask kind\n{study},outline.nii.gz,Whole\n")
+    (case,) = read_cases([manifest])
+    course = course_for(load_preset("compact", [], "brain"))
+    scan = course.load(case)
+    assert {place.side for place in scan.places} == {"right"}
+    assert "not seen" not in scan.text
+    sample = course.samples([scan], brain_model.engine.stored.build(), train=False)[0]
+    logits = torch.zeros(1, *sample["truth"].shape, requires_grad=True)
+    brain_loss(logits, sample["truth"][None], sample["known"][None], 1).backward()
+    assert logits.grad[0].flatten(1).any(1).tolist() == [True, False, False]
+
+    summary = evaluate(brain_model, [case], tmp_path / "out", "none")
+    assert set(summary["scores"]) - {"hd95_whole_tumor"} == {"dice_whole_tumor"}
+    manifest.write_text(manifest.read_text().replace("Whole", "core"))
+    with pytest.raises(textseg.InputError, match="not parts or whole"):
+        read_cases([manifest])
 
 
 def test_hd95_is_in_millimetres():

@@ -19,6 +19,7 @@ class Case:
     lungs: Path | None = None
     abnormal: bool | None = None
     sequences: tuple[tuple[str, Path], ...] = ()  # where a table names a brain's files one by one
+    whole_only: bool = False  # the mask does not tell a tumour's parts apart
 
     @property
     def images(self) -> Path | dict[str, Path]:

@@ -17,13 +17,13 @@ LEGEND = Legend(
 LEAST_ON_TISSUE = 0.7
 
 
-def read_labels(path: Path) -> Volume:
-    return read_label_map(path, LEGEND).volume
+def read_labels(path: Path, legend: Legend = LEGEND) -> Volume:
+    return read_label_map(path, legend).volume
 
 
-def labels_of(path: Path, study: BrainStudy) -> Volume:
+def labels_of(path: Path, study: BrainStudy, legend: Legend = LEGEND) -> Volume:
     """A mask that must lie on the study: on any grid, but in the same place."""
-    labels = read_labels(path)
+    labels = read_labels(path, legend)
     reference = study.sequences[study.reference].thinned(3)
     tissue = Volume(foreground(reference.voxels, background_of(reference)), reference.grid)
     if labels.voxels.any():

@@ -52,14 +52,14 @@ class BrainCourse(Course):
         logits = network(
             *(batch[key] for key in ("image", "present", "position", "ids", "attended"))
         )
-        loss = brain_loss(logits, batch["truth"], batch["present"], self.preset.cross_entropy)
+        loss = brain_loss(logits, batch["truth"], batch["known"], self.preset.cross_entropy)
         return Step(loss, logits)
 
     def masks(self, logits: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         return logits > 0, batch["truth"] > 0.5
 
     def dice(self, logits: Tensor, batch: Batch) -> Tensor:
-        return mean_dice(*self.masks(logits, batch), batch["present"])
+        return mean_dice(*self.masks(logits, batch), batch["known"])
 
 
 COURSE = BrainCourse

@@ -3,19 +3,20 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage, spatial
 
 from textseg.brain.labels import NESTED, SEQUENCES, nested
-from textseg.brain.masks import labels_of
 from textseg.brain.planes import fullest_slice, hung
 from textseg.brain.study import BrainStudy, read_brain_study
 from textseg.brain.wording import reworded
 from textseg.errors import InputError
 from textseg.result import Result
 from textseg.volume import Volume, bounding_box, upright_grid
+from textseg_training.brain.truth import outlined_regions, true_labels
 from textseg_training.cases import Case
 from textseg_training.exam import Exam, Marks
 from textseg_training.metrics import Counts, Estimate, case_scores, mean_of
@@ -38,22 +39,22 @@ class BrainExam(Exam):
 
     def mark(self, case: Case, study: BrainStudy, result: Result | None) -> tuple[Marks, Panel]:
         image = study.sequences[study.reference]
-        truth = np.zeros(image.voxels.shape, np.uint8)
-        if case.mask:
-            truth = labels_of(case.mask, study).on(image.grid, labels=True)
+        truth = true_labels(case, study, image.grid)
         found = result.mask if result else np.zeros_like(truth)
         either = (found | truth) > 0
         box = bounding_box(either, margin=1) if either.any() else (slice(0, 1),) * 3
-        pairs = dict(
-            zip(NESTED, zip(nested(found[box]), nested(truth[box]), strict=True), strict=True)
-        )
-        dice = {
-            f"dice_{name}": case_scores(Counts.of(*pair))["dice"] for name, pair in pairs.items()
-        }
+        regions = zip(NESTED, nested(found[box]), nested(truth[box]), strict=True)
+        pairs = {name: pair for name, *pair in compress(regions, outlined_regions(case))}
+        dice = {name: case_scores(Counts.of(*pair))["dice"] for name, pair in pairs.items()}
         steps = image.grid.spacing[::-1]
-        distances = {f"hd95_{name}": hausdorff95(*pair, steps) for name, pair in pairs.items()}
+        distances = {name: hausdorff95(one, other, steps) for name, (one, other) in pairs.items()}
         mean = float(np.mean(list(dice.values())))
-        marks = Marks(mean, {"dice_mean": mean} | dice | distances, blank=not either.any())
+        row = {"dice_mean": math.nan if case.whole_only else mean} | {
+            f"{score}_{name}": values.get(name, math.nan)
+            for score, values in (("dice", dice), ("hd95", distances))
+            for name in NESTED
+        }
+        marks = Marks(mean, row, blank=not either.any())
 
         grid = upright_grid(image.thinned(2), 2)
         masks = [Volume(mask > 0, image.grid).on(grid) > 0.5 for mask in (found, truth)]

@@ -2,17 +2,13 @@
 
 import torch
 from torch import Tensor
-from torch.nn import functional
-
-from textseg_training.brain.augment import T1CE
 
 SMOOTHING = 200  # voxels; lets Dice count a false mark on an empty target, but not a speck
 VOXELS = (2, 3, 4)
 
 
-def brain_loss(logits: Tensor, truth: Tensor, present: Tensor, cross_entropy: float) -> Tensor:
-    """Soft Dice of each sample and of the whole batch, plus cross-entropy."""
-    known = _known(present)
+def brain_loss(logits: Tensor, truth: Tensor, known: Tensor, cross_entropy: float) -> Tensor:
+    """Soft Dice of each sample and of the whole batch, plus cross-entropy, on the known maps."""
     logits = logits.contiguous().float()
     probability = logits.sigmoid()
     overlap = 2 * (probability * truth).sum(VOXELS) * known
@@ -27,13 +23,8 @@ def brain_loss(logits: Tensor, truth: Tensor, present: Tensor, cross_entropy: fl
     return loss
 
 
-def mean_dice(found: Tensor, true: Tensor, present: Tensor) -> Tensor:
-    """For each head, over the three nested regions. Two empty masks agree perfectly."""
+def mean_dice(found: Tensor, true: Tensor, known: Tensor) -> Tensor:
+    """For each head, over its known regions. Two empty masks agree perfectly."""
     total = found.sum(VOXELS) + true.sum(VOXELS)
     dice = torch.where(total > 0, 2 * (found & true).sum(VOXELS) / total, 1)
-    return (dice * _known(present)).sum(1) / _known(present).sum(1)
-
-
-def _known(present: Tensor) -> Tensor:
-    """Without contrast there is no enhancement to learn."""
-    return functional.pad(present[:, T1CE, None], (2, 0), value=1)
+    return (dice * known).sum(1) / known.sum(1)

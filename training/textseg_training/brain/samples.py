@@ -20,7 +20,9 @@ from textseg_training.brain.scans import Scan, framed
 from textseg_training.sampling import sample_generator
 
 NO_ENHANCEMENT_SHARE, FAINTER_SHARE = 0.06, 0.2
-NON_ENHANCING_TURNS = 3  # such tumours are rarer in training data than in a clinic
+# How often a case is shown. Non-enhancing tumours are rarer in training data than in a clinic, and
+# a mask without parts teaches one map of three.
+USUAL_TURNS, NON_ENHANCING_TURNS, WHOLE_ONLY_TURNS = 2, 6, 1
 
 
 class ScanSamples(Dataset[dict[str, Tensor]]):
@@ -34,7 +36,7 @@ class ScanSamples(Dataset[dict[str, Tensor]]):
         self.preset = preset
         self.train = train
         self.robust = train and preset.augmentation == "robust"
-        turns = [NON_ENHANCING_TURNS if self.robust and _hardly_enhances(s) else 1 for s in scans]
+        turns = [_turns(scan) if self.robust else 1 for scan in scans]
         self.order = np.repeat(range(len(scans)), turns)
 
     def __len__(self) -> int:
@@ -47,7 +49,9 @@ class ScanSamples(Dataset[dict[str, Tensor]]):
         distilled = self.preset.text.distil
         prompt = BRAIN.prompt(places) if distilled else reworded(scan.text, self.preset.text_kind)
         ids, attended = self.text.tokenize([prompt])
-        return sample | {"ids": ids[0], "attended": attended[0]}
+        # Without contrast there is no enhancement to learn.
+        known = scan.outlined * torch.tensor([1, 1, sample["present"][augment.T1CE]])
+        return sample | {"known": known, "ids": ids[0], "attended": attended[0]}
 
     def _whole(self, scan: Scan, rng: Generator) -> tuple[dict[str, Tensor], Places]:
         if not self.preset.network.input_size:  # otherwise it was framed once, on loading
@@ -81,9 +85,11 @@ class ScanSamples(Dataset[dict[str, Tensor]]):
         return sample, places
 
 
-def _hardly_enhances(scan: Scan) -> bool:
+def _turns(scan: Scan) -> int:
+    if not scan.outlined.all():
+        return WHOLE_ONLY_TURNS
     _, core, enhancing = scan.truth.count_nonzero((1, 2, 3)).tolist()
-    return enhancing < core / 4
+    return NON_ENHANCING_TURNS if enhancing < core / 4 else USUAL_TURNS
 
 
 def _draw_places(scan: Scan, rng: Generator) -> Places:

@@ -10,12 +10,12 @@ from torch import Tensor
 from textseg.brain.describe import describe
 from textseg.brain.framing import Frame, Scaling, presence, standardise, voxels_to_atlas
 from textseg.brain.head import prepare
-from textseg.brain.labels import nested
-from textseg.brain.masks import labels_of
+from textseg.brain.labels import BRAIN, nested
 from textseg.brain.request import read_request
 from textseg.brain.study import read_brain_study
 from textseg.networks.configs import TextBraTSConfig
 from textseg.report.places import Places
+from textseg_training.brain.truth import outlined_regions, true_labels
 from textseg_training.cases import Case
 
 SPOTS = 2000  # places kept for patches to centre on
@@ -25,6 +25,7 @@ SPOTS = 2000  # places kept for patches to centre on
 class Scan:
     image: Tensor  # (4, z, y, x), as halves
     truth: Tensor  # (3, z, y, x): whole tumour, core and enhancing
+    outlined: Tensor  # which of those three are known
     present: Tensor
     to_atlas: NDArray
     text: str  # the case's own or, if it has none, a draft
@@ -36,15 +37,16 @@ class Scan:
 def load_scan(case: Case, scaling: Scaling) -> Scan:
     study = read_brain_study(case.images)
     head = prepare(study)
-    labels = np.zeros(head.brain.shape, np.uint8)
-    if case.mask:
-        labels = labels_of(case.mask, study).on(head.grid, labels=True)
+    labels = true_labels(case, study, head.grid)
     draft = describe(labels, head)
+    if case.whole_only:  # the draft would deny the parts that the mask does not show
+        draft = BRAIN.prompt(read_request(draft).places)
     truth = nested(labels)
     found = (np.argwhere(mask) for mask in (head.brain, *truth))
     return Scan(
         torch.from_numpy(standardise(head, scaling)).half(),
         torch.from_numpy(truth),
+        torch.from_numpy(outlined_regions(case)),
         torch.from_numpy(presence(head)),
         voxels_to_atlas(head),
         case.text or draft,

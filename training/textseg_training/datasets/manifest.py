@@ -18,6 +18,7 @@ INPUT_COLUMNS = {
 }
 _COLUMNS = INPUT_COLUMNS | {
     "mask": ["masks", "maskpath", "maskfile", "seg"],
+    "maskkind": [],
     "lungs": ["lungmask"],
     "patient": ["patientid"],
     "split": [],
@@ -75,6 +76,9 @@ def _case(row: Row, folder: Path) -> Case:
     split = _SPLITS.get(row["split"].lower()) if row.get("split") else split_of(patient)
     if split is None:
         raise InputError(f"the split {row['split']!r} is not train, val or test.")
+    kind = row.get("maskkind", "").lower()
+    if kind not in ("", "parts", "whole"):
+        raise InputError(f"the mask_kind {row['maskkind']!r} is not parts or whole.")
     return Case(
         file(column),
         patient,
@@ -84,4 +88,5 @@ def _case(row: Row, folder: Path) -> Case:
         lungs=file("lungs") if row.get("lungs") else None,
         abnormal=False if normal else None,
         sequences=sequences,
+        whole_only=kind == "whole" and not normal,
     )

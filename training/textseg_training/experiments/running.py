@@ -64,7 +64,8 @@ class Experiment:
 
     @cached_property
     def chosen(self) -> dict[str, list[Case]]:
-        chosen = by_split([case for case in self.cases if case.mask], "train", "val", "test")
+        complete = [case for case in self.cases if case.mask and not case.whole_only]
+        chosen = by_split(complete, "train", "val", "test")
         if not chosen["test"]:
             raise InputError("The data has no test case with a mask. Add a split column.")
         return chosen
