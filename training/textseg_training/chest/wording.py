@@ -1,6 +1,6 @@
 """A caption's places as a radiologist would state them."""
 
-from textseg.chest.places import ZONES
+from textseg.chest.places import ZONES, zones_named
 from textseg.chest.request import read_request
 from textseg.report.places import SIDES, Place
 
@@ -13,8 +13,6 @@ def clinical_sentence(text: str) -> str:
         zones = [zone for zone in ZONES if Place(side, zone) in places]
         if Place(side) in places:
             lungs.append(f"the {side} lung")
-        elif len(zones) == 1:
-            lungs.append(f"the {side} {zones[0]} zone")
         elif zones:
-            lungs.append(f"the {side} {', '.join(zones[:-1])} and {zones[-1]} zones")
+            lungs.append(f"the {zones_named(side, zones)}")
     return f"Opacity in {' and '.join(lungs)}." if lungs else text
