@@ -53,6 +53,24 @@ def test_a_flip_also_flips_the_text(phantoms, brain_model, monkeypatch):
     assert seen == {"left", "right"}
 
 
+def test_the_smallest_patch_gets_sound_gradients_in_bfloat16(phantoms, brain_model):
+    course = course_for(load_preset("compact", ["patch_size=32"], "brain"))
+    network = brain_model.engine.stored.build()
+    patches = course.samples([course.load(read_cases([phantoms])[1])], network, train=True)
+    batch = torch.utils.data.default_collate([patches[0], patches[1]])
+    thin = []
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.Conv3d):
+            layer.register_forward_hook(
+                lambda _, given, out: thin.append(out.dtype) if given[0].shape[2] == 2 else None
+            )
+    with torch.autocast("cpu", torch.bfloat16):
+        loss = course.step(network, batch).loss
+    loss.backward()
+    assert set(thin) == {torch.float32}  # the fault itself shows only now and then
+    assert all(w.grad.isfinite().all() for w in network.parameters() if w.grad is not None)
+
+
 def test_the_compact_preset_trains_and_is_scored(phantoms, tmp_path, capsys):
     settings = ["start_from=brain", "epochs=2", "samples_per_case=4", "patch_size=48", "refit=true"]
     arguments = [word for setting in settings for word in ("--set", setting)]

@@ -14,6 +14,7 @@ from textseg_training.brain.preset import BrainPreset
 from textseg_training.brain.samples import ScanSamples
 from textseg_training.brain.scans import Scan, framed, load_scan
 from textseg_training.brain.swin import load_swin_weights
+from textseg_training.brain.thin import ThinMapsInFloat32
 from textseg_training.cases import Case
 from textseg_training.course import Batch, Course, Step
 
@@ -49,9 +50,10 @@ class BrainCourse(Course):
         )
 
     def step(self, network: TextBraTSNet, batch: Batch) -> Step:
-        logits = network(
-            *(batch[key] for key in ("image", "present", "position", "ids", "attended"))
-        )
+        with ThinMapsInFloat32():
+            logits = network(
+                *(batch[key] for key in ("image", "present", "position", "ids", "attended"))
+            )
         loss = brain_loss(logits, batch["truth"], batch["known"], self.preset.cross_entropy)
         return Step(loss, logits)
 
