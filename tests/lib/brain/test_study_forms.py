@@ -31,12 +31,7 @@ def overlap(result, reference):
     return dice(found > 0, reference.mask > 0)
 
 
-SHORT = pytest.mark.xfail(strict=True, reason="the shipped model's core scores 0.63 on this case")
-
-
-@pytest.mark.parametrize(
-    ("region", "least"), [(0, 0.85), pytest.param(1, 0.7, marks=SHORT), (2, 0.7)]
-)
+@pytest.mark.parametrize(("region", "least"), [(0, 0.85), (1, 0.7), (2, 0.7)])
 def test_the_shipped_model_finds_the_experts_tumour(glioma, glioma_result, region, least):
     truth = read_labels(next(glioma.glob("*seg*"))).voxels
     assert dice(nested(glioma_result.mask)[region], nested(truth)[region]) > least
