@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 
 from textseg.volume import Volume
@@ -24,6 +25,7 @@ def tiny_bert(tmp_path_factory):
         num_attention_heads=2,
         intermediate_size=32,
     )
+    torch.manual_seed(0)
     BertModel(config).save_pretrained(folder)
     return folder
 

@@ -20,7 +20,8 @@ from textseg_training.preset import load_preset
 
 
 def test_training_survives_a_kill_and_learns(manifest, small, film_png, reference, tmp_path):
-    command = train_command(manifest, tmp_path, [*small, "epochs=24", "batch_size=3"])
+    settings = [*small, "epochs=24", "batch_size=3", "samples_per_epoch=18"]
+    command = train_command(manifest, tmp_path, settings)
     process = subprocess.Popen([sys.executable, "-m", "textseg_app", *command])
     while not (tmp_path / "last.ckpt").exists() and process.poll() is None:
         time.sleep(0.05)
