@@ -50,6 +50,7 @@ class Queue:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.RLock()
+        self._arriving: list[str] = []  # a study for each file that is being received
         self._claim = FileLock(folder / "node.lock")
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -78,11 +79,15 @@ class Queue:
     def receiving(self, study_uid: str, instance_uid: str) -> Iterator[Path]:
         """Yield a file to write. When the block ends, it is safely on disk and its study waits."""
         study = key_of(study_uid)
-        # Noted before, so that no file is ever unknown, and after, so that none is overlooked.
-        self._note_arrival(study, study_uid)
-        with staged(self.images(study) / f"{key_of(instance_uid)}.dcm") as draft:
-            yield draft
-        self._note_arrival(study, study_uid)
+        self._arriving.append(study)
+        try:
+            # Noted before, so that no file is ever unknown, and after, so that none is overlooked.
+            self._note_arrival(study, study_uid)
+            with staged(self.images(study) / f"{key_of(instance_uid)}.dcm") as draft:
+                yield draft
+            self._note_arrival(study, study_uid)
+        finally:
+            self._arriving.remove(study)
 
     def _note_arrival(self, study: str, uid: str) -> None:
         self.run(
@@ -162,7 +167,7 @@ class Queue:
         old = "state IN ('delivered', 'skipped') AND has_images AND received <= ?"
         for study in self.run(f"SELECT key FROM studies WHERE {old}", time.time() - seconds):
             with self._lock:  # an arrival that is noted meanwhile must find its folder
-                if self.run(
+                if study["key"] not in self._arriving and self.run(
                     f"SELECT 1 FROM studies WHERE key = ? AND {old}",
                     study["key"],
                     time.time() - seconds,
